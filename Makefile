@@ -1,0 +1,33 @@
+PYTHON ?= python3
+HOST ?= 127.0.0.1
+PORT ?= 8000
+BIN = .venv/bin
+
+.PHONY: run test lint lock
+
+run: .venv/run.done
+	@exec $(BIN)/seltzdash serve --host $(HOST) --port $(PORT)
+
+test: .venv/dev.done
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/dev.done
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+# Pins every version anew. Needs uv.
+LOCK = uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+lock:
+	$(LOCK) -o requirements.txt
+	$(LOCK) --extra dev -c requirements.txt -o requirements-dev.txt
+
+.venv/run.done: pyproject.toml requirements.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "seltzdash needs Python 3.11 or later: make PYTHON=python3.12 run")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install -q -r requirements.txt -e .
+	@touch $@
+
+.venv/dev.done: .venv/run.done requirements-dev.txt
+	$(BIN)/pip install -q -r requirements-dev.txt
+	@touch $@

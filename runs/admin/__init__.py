@@ -1,0 +1,9 @@
+from django.contrib import admin
+from django.contrib.auth.models import Group
+
+from runs.admin import run, user  # noqa: F401
+
+admin.site.site_header = admin.site.site_title = "seltzdash admin"
+admin.site.index_title = "Manage the dashboard"
+admin.site.site_url = "/runs/"
+admin.site.unregister(Group)  # A person's role is all that decides what they may do.

@@ -1,0 +1,77 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import Q, QuerySet
+from django.http import HttpRequest
+from django.utils import timezone
+
+from runs.models import ACTIVE, Body, Run, Transition
+from runs.services import cancel, search
+
+MOST_MATCHES = 1000
+
+
+class ReadOnly:
+    """Seltz's facts are not ours to edit, and a paid run is never deleted."""
+
+    def has_add_permission(self, *_: Any, **__: Any) -> bool:
+        return False
+
+    has_change_permission = has_delete_permission = has_add_permission
+
+
+class BodyInline(ReadOnly, admin.StackedInline[Body, Run]):
+    model = Body
+    verbose_name = "question and Seltz’s reply"
+
+
+class TransitionInline(ReadOnly, admin.TabularInline[Transition, Run]):
+    model = Transition
+
+
+@admin.register(Run)
+class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
+    list_display = ["title", "status", "stop_reason", "owner", "cost", "created"]
+    list_filter = ["status", "owner", "accepted_at"]
+    list_select_related = ["owner"]
+    list_per_page = 50
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    ordering = ["-id"]
+    search_fields = ["title"]
+    search_help_text = "Words from a question or report, or a run’s id, ours or Seltz’s."
+    actions = ["cancel_runs", "refresh_runs"]
+    inlines = [TransitionInline, BodyInline]
+    fields = [
+        *("title", "owner", "status", "stop_reason", "effort", "cost", "seltz_id"),
+        *("accepted_at", "started_at", "ended_at", "cancel_asked_at"),
+        *("error_code", "error_message", "request_id"),
+    ]
+
+    def view_on_site(self, run: Run) -> str:
+        return run.get_absolute_url()
+
+    @admin.display(ordering="id")
+    def created(self, run: Run) -> str:
+        return f"{timezone.localtime(run.created_at):%Y-%m-%d %H:%M}"
+
+    def get_search_results(
+        self, request: HttpRequest, queryset: QuerySet[Run], search_term: str
+    ) -> tuple[QuerySet[Run], bool]:
+        if not (term := search_term.strip()):
+            return queryset, False
+        ids = search.newest_matches(queryset, term, MOST_MATCHES)
+        ids += [int(term)] if term.isdecimal() and len(term) <= 18 else []
+        return queryset.filter(Q(pk__in=ids) | Q(seltz_id=term)), False
+
+    @admin.action(description="Cancel the selected runs")
+    def cancel_runs(self, request: Any, queryset: QuerySet[Run]) -> None:
+        ids = list(queryset.filter(status__in=ACTIVE).values_list("id", flat=True))
+        for run_id in ids:
+            cancel.cancel(run_id, request.user)
+        self.message_user(request, f"Cancelling {len(ids)}. Runs that have ended stay as they are.")
+
+    @admin.action(description="Refresh the selected runs from Seltz")
+    def refresh_runs(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
+        count = queryset.filter(status__in=ACTIVE).update(due_at=timezone.now(), failures=0)
+        self.message_user(request, f"Checking {count} now. A run that has ended cannot change.")

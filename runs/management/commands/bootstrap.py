@@ -1,0 +1,33 @@
+import os
+from typing import Any
+
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError, call_command
+from django.db import OperationalError, connection
+
+from runs.models import User
+from runs.services import accounts
+
+
+class Command(BaseCommand):
+    help = "Migrate the database and arrange for the first admin. Safe to repeat."
+
+    def handle(self, **options: Any) -> None:
+        try:
+            connection.ensure_connection()
+        except OperationalError as error:
+            raise CommandError(f"Cannot reach the database: {error}") from None
+        call_command("migrate", verbosity=0, interactive=False)
+        call_command("clearsessions")
+        if User.objects.exists():
+            return
+        username = os.environ.get("DJANGO_SUPERUSER_USERNAME")
+        password = os.environ.get("DJANGO_SUPERUSER_PASSWORD")
+        if username and password:
+            User.objects.create_superuser(username, password=password)
+            self.stdout.write(f"Created the admin {username}.")
+        else:
+            link = f"{settings.SITE_URL}/setup/{accounts.setup_token()}/"
+            self.stdout.write(
+                f"Create the first admin with this link. It works once:\n\n  {link}\n\n"
+            )

@@ -1,0 +1,26 @@
+import os
+import sys
+from typing import Any
+
+from django.core.management import BaseCommand
+from django.core.management.base import CommandParser
+
+from runs.management.options import add_address
+
+
+def web_server(host: str, port: int, workers: int) -> list[str]:
+    return [
+        *(sys.executable, "-P", "-m", "granian", "seltzdash.wsgi:application"),
+        *("--interface", "wsgi", "--host", host, "--port", str(port), "--workers", str(workers)),
+        *("--blocking-threads", "4", "--workers-kill-timeout", "3", "--log-level", "error"),
+    ]
+
+
+class Command(BaseCommand):
+    help = "Run the web server alone."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        add_address(parser)
+
+    def handle(self, host: str, port: int, workers: int, **options: Any) -> None:
+        os.execv(sys.executable, web_server(host, port, workers))

@@ -1,0 +1,42 @@
+import os
+import signal
+from threading import Thread
+from typing import Any
+
+from celery.beat import Service
+from django.conf import settings
+from django.core.management import BaseCommand, CommandError
+from django.core.management.base import CommandParser
+
+from runs.services.jobs import JOBS
+from seltzdash.celery import app
+
+ALONE = ("--without-gossip", "--without-mingle", "--without-heartbeat")
+
+
+def run_beat() -> None:
+    try:
+        Service(app, max_interval=1).start()
+    finally:
+        # A worker without ticks does nothing. Stopping it lets whatever supervises it notice.
+        os.kill(os.getpid(), signal.SIGTERM)
+
+
+class Command(BaseCommand):
+    help = "Run a Celery worker."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--beat", action="store_true", help="run Celery beat inside it")
+
+    def handle(self, beat: bool, **options: Any) -> None:
+        if not settings.SELTZ_BASE_URL:
+            raise CommandError("Set SELTZ_API_KEY, or use `seltzdash serve` for the sandbox.")
+        if not (beat or settings.REDIS_URL):
+            raise CommandError("Without REDIS_URL no tick can reach this worker. Add --beat.")
+        if beat:
+            # Celery's own -B forks, and a forked beat cannot reach an in-memory broker.
+            Thread(target=run_beat, name="beat", daemon=True).start()
+        # A thread for each job and two for ticks: no slow job ever delays another.
+        threads = str(len(JOBS) + 2)
+        app.start(["--quiet", "worker", "--pool", "threads", "--concurrency", threads, *ALONE])

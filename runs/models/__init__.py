@@ -1,0 +1,22 @@
+from runs.models.attempt import Attempt
+from runs.models.run import ACTIVE, AT_SELTZ, Body, Run, Status
+from runs.models.state import Connection, ImportState, Lease, Revision, Trouble
+from runs.models.transition import Transition
+from runs.models.user import Role, User
+
+__all__ = [
+    "ACTIVE",
+    "AT_SELTZ",
+    "Attempt",
+    "Body",
+    "Connection",
+    "ImportState",
+    "Lease",
+    "Revision",
+    "Role",
+    "Run",
+    "Status",
+    "Transition",
+    "Trouble",
+    "User",
+]

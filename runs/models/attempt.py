@@ -1,0 +1,16 @@
+from django.db import models
+
+from runs.models.run import Run
+
+
+class Attempt(models.Model):
+    """A create that may have reached Seltz. It is written before the call, and while it
+    stands neither its run nor any other with the same question is sent."""
+
+    run = models.OneToOneField(Run, models.CASCADE)
+    fingerprint = models.CharField(max_length=32, unique=True)
+    ends_at = models.DateTimeField(help_text="When the call ended, or must have.")
+    horizon = models.DateTimeField(
+        null=True, help_text="By Seltz's clock: no run from before this can be the one."
+    )
+    key_digest = models.CharField(max_length=16)

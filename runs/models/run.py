@@ -1,0 +1,116 @@
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+
+from runs import exactjson
+from runs.models.user import User
+from runs.seltz.envelope import Envelope, Output
+
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+MICROSECOND = timedelta(microseconds=1)
+
+
+class Status(models.TextChoices):
+    """Seltz's five, and three of ours for a run that Seltz does not have."""
+
+    QUEUED = "queued"
+    PENDING = "pending"
+    RUNNING = "running"
+    COMPLETED = "completed"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+    REJECTED = "rejected"
+    UNCONFIRMED = "unconfirmed"
+
+
+AT_SELTZ = (Status.PENDING, Status.RUNNING)
+ACTIVE = (Status.QUEUED, *AT_SELTZ)
+
+
+class Run(models.Model):
+    """The narrow row that lists read. The long texts are in `Body`."""
+
+    # The microsecond at which the run began. One index then serves the list's order, its
+    # cursor, date filters and newest-first search, even for history that is imported late.
+    id = models.BigIntegerField(primary_key=True)
+    owner = models.ForeignKey(User, models.PROTECT, null=True, db_index=False)
+    title = models.CharField(max_length=200)
+    effort = models.CharField(max_length=40, blank=True)
+    has_schema = models.BooleanField(default=False)
+    cost = models.DecimalField("estimated cost", max_digits=9, decimal_places=2, default=0)
+    previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
+    submission_key = models.CharField(max_length=64, null=True, unique=True)
+    fingerprint = models.CharField(max_length=32)
+
+    status = models.CharField(max_length=12, choices=Status, default=Status.QUEUED)
+    stop_reason = models.CharField(max_length=40, blank=True)
+    revision = models.PositiveIntegerField(default=0)
+
+    seltz_id = models.CharField("Seltz id", max_length=255, null=True, unique=True)
+    accepted_at = models.DateTimeField(null=True, db_index=True)
+    started_at = models.DateTimeField(null=True)
+    ended_at = models.DateTimeField(null=True)
+
+    cancel_asked_at = models.DateTimeField(null=True)
+    cancel_due_at = models.DateTimeField(null=True)
+
+    due_at = models.DateTimeField(default=EPOCH)
+    tries = models.PositiveSmallIntegerField(default=0)
+    failures = models.PositiveIntegerField(default=0)
+    error_code = models.CharField(max_length=100, blank=True)
+    error_message = models.TextField(blank=True)
+    request_id = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["status", "id"], name="run_by_status"),
+            models.Index(fields=["owner", "id"], name="run_by_owner"),
+            models.Index(
+                fields=["cancel_due_at"],
+                condition=Q(cancel_due_at__isnull=False),
+                name="run_to_cancel",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
+
+    def get_absolute_url(self) -> str:
+        return f"/runs/{self.id}/"
+
+    @staticmethod
+    def id_at(moment: datetime) -> int:
+        return (moment - EPOCH) // MICROSECOND
+
+    @property
+    def created_at(self) -> datetime:
+        return EPOCH + self.id * MICROSECOND
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def is_cancelling(self) -> bool:
+        return self.is_active and self.cancel_asked_at is not None
+
+    @property
+    def is_partial(self) -> bool:
+        return self.status == Status.COMPLETED and self.stop_reason in ("budget_reached", "timeout")
+
+
+class Body(models.Model):
+    """Text, not JSON columns: PostgreSQL's `jsonb` reorders keys, and floats lose digits."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True)
+    query = models.TextField()
+    output_schema = models.TextField(blank=True)
+    envelope = models.TextField(blank=True)
+
+    @cached_property
+    def output(self) -> Output:
+        if not self.envelope:
+            return Output("", "", [], {})
+        return Envelope.read(exactjson.loads(self.envelope)).output

@@ -1,0 +1,80 @@
+"""The few rows through which web and worker processes agree with each other."""
+
+from typing import Any, Self
+
+from django.db import models
+
+from runs.models.run import EPOCH
+
+
+class Singleton(models.Model):
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def load(cls) -> Self:
+        return cls._default_manager.get_or_create(pk=1)[0]
+
+    @classmethod
+    def lock(cls) -> Self:
+        """Load the row, and hold it until the transaction ends."""
+        return cls._default_manager.select_for_update().get_or_create(pk=1)[0]
+
+    @classmethod
+    def change(cls, **values: Any) -> None:
+        if not cls._default_manager.update(**values):
+            cls.load()
+            cls._default_manager.update(**values)
+
+
+class Revision(Singleton):
+    """Rises with every change that a page could show."""
+
+    number = models.BigIntegerField(default=0)
+
+
+class Trouble(models.TextChoices):
+    UNREACHABLE = "unreachable"
+    KEY = "key"
+    RATE = "rate"
+
+
+class Connection(Singleton):
+    """How Seltz has been answering, and the request budget of all workers together."""
+
+    heartbeat_at = models.DateTimeField(null=True)
+    answered_at = models.DateTimeField(null=True)
+    checked_at = models.DateTimeField(null=True)
+    is_sandbox = models.BooleanField(default=False)
+    failures = models.PositiveIntegerField(default=0)
+    trouble = models.CharField(max_length=12, choices=Trouble, blank=True)
+    detail = models.TextField(blank=True)
+    request_id = models.CharField(max_length=200, blank=True)
+    out_of_credit_at = models.DateTimeField(null=True)
+
+    next_request_at = models.DateTimeField(default=EPOCH)
+    paused_until = models.DateTimeField(default=EPOCH)
+
+    # From the last look at the top of the listing: we hold every run newer than `horizon`.
+    horizon = models.DateTimeField(null=True)
+    horizon_seen_at = models.DateTimeField(default=EPOCH)
+
+
+class ImportState(Singleton):
+    """Where the walk down Seltz's listing stands. Runs are named by Seltz's ids."""
+
+    due_at = models.DateTimeField(default=EPOCH)
+    cursor = models.TextField(blank=True)
+    began_at = models.DateTimeField(default=EPOCH)
+    top = models.CharField(max_length=255, blank=True)
+    skipped = models.BooleanField(default=False)
+    floor = models.CharField(max_length=255, blank=True)
+    next_floor = models.CharField(max_length=255, blank=True)
+    next_floor_seen_at = models.DateTimeField(default=EPOCH)
+
+
+class Lease(models.Model):
+    """Keeps workers off a job: while one has it, and then until it is next due."""
+
+    name = models.CharField(max_length=40, primary_key=True)
+    until = models.DateTimeField(default=EPOCH)

@@ -1,0 +1,35 @@
+from typing import Any
+
+from django.contrib.auth.models import AbstractUser
+from django.db import models
+
+
+class Role(models.TextChoices):
+    VIEWER = "viewer", "Viewer: reads"
+    ANALYST = "analyst", "Analyst: also submits, and manages their own work"
+    ADMIN = "admin", "Admin: does anything"
+
+
+class User(AbstractUser):
+    role = models.CharField(max_length=10, choices=Role, default=Role.ANALYST)
+
+    def __str__(self) -> str:
+        return self.get_full_name() or self.username
+
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        # The role is the one switch. Django's flags follow it, except in `createsuperuser`.
+        if self._state.adding and self.is_superuser:
+            self.role = Role.ADMIN
+        self.is_staff = self.is_superuser = self.is_admin
+        super().save(*args, **kwargs)
+
+    @property
+    def is_admin(self) -> bool:
+        return self.role == Role.ADMIN
+
+    @property
+    def can_submit(self) -> bool:
+        return self.is_active and self.role != Role.VIEWER
+
+    def can_manage(self, owner_id: int | None) -> bool:
+        return self.is_admin or (self.can_submit and owner_id == self.pk)

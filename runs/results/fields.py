@@ -1,0 +1,132 @@
+"""A structured result as a tree whose every value knows its sources."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from runs import exactjson
+from runs.seltz.envelope import Output, Source
+
+MAX_DEPTH = 12
+MAX_COLUMNS = 60
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    kind: ClassVar = "value"
+    keys: tuple[str | int, ...]
+    path: str
+    data: Any
+    sources: tuple[Source, ...]
+
+    @property
+    def text(self) -> str:
+        if self.data is None:
+            return ""
+        return self.data if isinstance(self.data, str) else exactjson.dumps(self.data)
+
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.data, exactjson.Number)
+
+    @property
+    def grounding(self) -> str:
+        return "missing" if self.data is None else "cited" if self.sources else "uncited"
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    kind: ClassVar = "record"
+    entries: dict[str, "Node"]
+
+
+@dataclass(frozen=True, slots=True)
+class Items:
+    kind: ClassVar = "items"
+    items: list["Node"]
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    kind: ClassVar = "table"
+    columns: list[str]
+    rows: list[Record]
+
+
+Node = Value | Record | Items | Table
+
+
+@dataclass(frozen=True, slots=True)
+class Fields:
+    root: Node | None
+    """None when the JSON does not parse."""
+    raw: str
+    values: list[Value]
+    unmatched: dict[str, list[Source]]
+
+    @property
+    def counts(self) -> Counter[str]:
+        return Counter(value.grounding for value in self.values)
+
+
+def read(output: Output) -> Fields | None:
+    if not output.structured:
+        return None
+    try:
+        data = exactjson.loads(output.structured)
+    except ValueError:
+        return Fields(None, output.structured, [], output.grounding)
+    builder = _Builder(output)
+    root = builder.build(data, (), "", ())
+    unmatched = {path: cited for path, cited in builder.cited.items() if path not in builder.paths}
+    return Fields(root, exactjson.dumps(data, indent=2), list(values(root)), unmatched)
+
+
+def values(node: Node) -> Iterator[Value]:
+    if isinstance(node, Value):
+        yield node
+    elif isinstance(node, Record):
+        for entry in node.entries.values():
+            yield from values(entry)
+    else:
+        for item in node.items if isinstance(node, Items) else node.rows:
+            yield from values(item)
+
+
+class _Builder:
+    """Paths are made by walking the data, never by splitting, because a key may hold a dot."""
+
+    def __init__(self, output: Output) -> None:
+        listed = {source.id: source for source in output.sources if source.id is not None}
+
+        def resolve(citation: Source) -> Source:
+            return listed.get(citation.id or -1) or Source(None, citation.url)
+
+        self.cited = {
+            path: [source for source in map(resolve, citations) if source.id or source.url]
+            for path, citations in output.grounding.items()
+        }
+        self.paths: set[str] = set()
+
+    def build(
+        self, data: Any, keys: tuple[str | int, ...], path: str, sources: tuple[Source, ...]
+    ) -> Node:
+        self.paths.add(path)
+        if own := self.cited.get(path):
+            sources = tuple(dict.fromkeys([*own, *sources]))
+        if not (data and isinstance(data, dict | list)) or len(keys) >= MAX_DEPTH:
+            return Value(keys, path, data, () if data is None else sources)
+
+        def child(key: Any) -> Node:
+            return self.build(
+                data[key], (*keys, key), f"{path}.{key}" if keys else str(key), sources
+            )
+
+        if isinstance(data, dict):
+            return Record({key: child(key) for key in data})
+        items = [child(index) for index in range(len(data))]
+        rows = [item for item in items if isinstance(item, Record)]
+        columns = list(dict.fromkeys(key for row in rows for key in row.entries))
+        is_table = len(rows) == len(items) and len(columns) <= MAX_COLUMNS
+        return Table(columns, rows) if is_table else Items(items)

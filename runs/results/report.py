@@ -1,0 +1,104 @@
+"""A report's Markdown as safe HTML: nothing in it runs, and opening it loads nothing."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.rules_block import StateBlock, paragraph
+from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
+
+from runs.results import citations, links
+
+# Past its own limit markdown-it drops text. Past ours, which is lower, it becomes a paragraph.
+MAX_NESTING = 20
+OUTSIDE = 'target="_blank" rel="noopener noreferrer nofollow"'
+
+
+@dataclass(frozen=True, slots=True)
+class Heading:
+    level: int
+    anchor: str
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    html: str
+    headings: list[Heading]
+    citation_counts: Counter[int]
+
+
+class Markdown(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return links.is_web(url) or url.startswith("mailto:")
+
+
+class Renderer(RendererHTML):
+    def citation(self, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
+        number = tokens[at].meta["id"]
+        env["counts"][number] += 1
+        return (
+            f'<a class="cite" href="#source-{number}" id="cite-{number}-{env["counts"][number]}"'
+            f' aria-label="Source {number}">{number}</a>'
+        )
+
+    def stray_citation(self, tokens: Sequence[Token], at: int, *_: Any) -> str:
+        text = escape(tokens[at].content)
+        return f'<span class="stray" title="This marker matches no source">{text}</span>'
+
+    def link_open(self, tokens: Sequence[Token], at: int, *_: Any) -> str:
+        return f'<a href="{escape(str(tokens[at].attrs["href"]))}" {OUTSIDE}>'
+
+    def image(self, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
+        label = f"Image: {escape(tokens[at].content)}" if tokens[at].content else "Image"
+        if tokens[at].meta["in_link"]:
+            return label
+        return f'<a href="{escape(str(tokens[at].attrs["src"]))}" {OUTSIDE}>{label}</a>'
+
+    def table_open(self, *_: Any) -> str:
+        return '<div class="scroll" tabindex="0" role="group" aria-label="Table"><table>'
+
+    def table_close(self, *_: Any) -> str:
+        return "</table></div>"
+
+
+def _flatten_deep(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    return state.level >= MAX_NESTING - 4 and paragraph(state, start, end, silent)
+
+
+_md = Markdown("js-default", {"maxNesting": MAX_NESTING}, renderer_cls=Renderer)
+_md.use(citations.plugin)
+_md.block.ruler.before("table", "flatten_deep", _flatten_deep)
+
+
+def parse(text: str, source_ids: Collection[int]) -> list[Token]:
+    tokens = _md.parse(text, {"source_ids": source_ids})
+    for token in tokens:
+        in_link = False
+        for child in token.children or ():
+            if child.type == "image":
+                child.meta["in_link"] = in_link
+            in_link = (in_link or child.type == "link_open") and child.type != "link_close"
+    return tokens
+
+
+def render(text: str, source_ids: Collection[int] = ()) -> Report:
+    tokens, headings = parse(text, source_ids), list[Heading]()
+    # The page's own h1 is the question, so the report's top headings become h2.
+    shift = 2 - min((int(t.tag[1]) for t in tokens if t.type == "heading_open"), default=2)
+    for at, token in enumerate(tokens):
+        if token.type in ("heading_open", "heading_close"):
+            token.tag = f"h{min(int(token.tag[1]) + shift, 6)}"
+        if token.type == "heading_open":
+            token.attrs["id"] = anchor = f"section-{len(headings) + 1}"
+            words = [c.content for c in tokens[at + 1].children or () if c.type != "citation"]
+            headings.append(Heading(int(token.tag[1]), anchor, "".join(words).strip()))
+        elif "style" in token.attrs:  # The content security policy allows no inline style.
+            token.attrs = {"class": str(token.attrs["style"]).removeprefix("text-align:")}
+    counts = Counter[int]()
+    return Report(_md.renderer.render(tokens, _md.options, {"counts": counts}), headings, counts)

@@ -1,0 +1,69 @@
+"""The server's side of Seltz's REST contract: which requests it takes, and its error body."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import parse_qsl
+
+from runs import exactjson
+from runs.seltz.errors import InvalidRequest, Rejected
+
+RUNS_PATH = "/v1/agent/runs"
+SANDBOX_HEADER = "x-seltzdash-sandbox"
+FORMAT_TYPES = ("text", "json_object", "json_schema")
+
+
+@dataclass(frozen=True, slots=True)
+class Create:
+    query: str
+    output_schema: dict[str, Any] | None
+    effort: str | None
+
+
+def read_object(body: bytes, known: Collection[str]) -> dict[str, Any]:
+    try:
+        data = exactjson.loads(body.decode())
+    except ValueError as error:
+        raise InvalidRequest(f"The body is not JSON: {error}") from None
+    if not isinstance(data, dict):
+        raise InvalidRequest("The body must be a JSON object")
+    if unknown := [name for name in data if name not in known]:
+        raise InvalidRequest(f"Unknown field `{unknown[0][:100]}`")
+    return data
+
+
+def read_create(body: bytes, efforts: Collection[str]) -> Create:
+    data = read_object(body, ("query", "output_schema", "effort"))
+    query, schema, effort = data.get("query"), data.get("output_schema"), data.get("effort")
+    if not isinstance(query, str) or not query.strip():
+        raise InvalidRequest("`query` must be a string with a question in it")
+    if effort is not None and effort not in list(efforts):
+        raise InvalidRequest(f"`effort` must be one of {', '.join(efforts)}")
+    if schema is not None:
+        if not isinstance(schema, dict) or schema.get("type") not in FORMAT_TYPES:
+            raise InvalidRequest(f"`output_schema.type` must be one of {', '.join(FORMAT_TYPES)}")
+        if schema["type"] == "json_schema" and not isinstance(schema.get("json_schema"), dict):
+            raise InvalidRequest("`output_schema.json_schema` must be an object")
+    return Create(query, schema, effort)
+
+
+def read_paging(query_string: str) -> tuple[int, str]:
+    """The `limit` and `after` of a list request."""
+    params = dict(parse_qsl(query_string, keep_blank_values=True))
+    limit, after = params.pop("limit", "20"), params.pop("after", "")
+    if params:
+        raise InvalidRequest(f"Unknown query parameter `{next(iter(params))[:100]}`")
+    if not (limit.isdecimal() and len(limit) <= 3 and 1 <= int(limit) <= 100):
+        raise InvalidRequest("`limit` must be a whole number from 1 to 100")
+    return int(limit), after
+
+
+def error_body(error: Rejected) -> dict[str, Any]:
+    return {"error": {"code": error.code or error.default_code, "message": error.message}}
+
+
+def timestamp(moment: datetime | None) -> str | None:
+    if moment is None:
+        return None
+    return moment.astimezone(UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")

@@ -1,0 +1,54 @@
+"""Pages of the run list. A cursor is a run's id, so arrivals never shift a page."""
+
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from runs.models import ACTIVE, Run, Status
+from runs.services import search
+
+PAGE_SIZE = 50
+ELSEWHERE = "elsewhere"
+STATUS_FILTERS = {
+    "active": Q(status__in=ACTIVE),
+    **{status: Q(status=status) for status in Status.values},
+    "partial": Q(status=Status.COMPLETED, stop_reason__in=("budget_reached", "timeout")),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Filters:
+    q: str = ""
+    status: str = ""
+    person: str = ""
+    since: date | None = None
+    until: date | None = None
+    before: int | None = None
+
+
+def page(filters: Filters) -> tuple[list[Run], int | None]:
+    """The runs, newest first, and the cursor of the next page if there is one."""
+    runs = _narrowed(filters)
+    if filters.q:
+        runs = Run.objects.filter(pk__in=search.newest_matches(runs, filters.q, PAGE_SIZE + 1))
+    found = list(runs.order_by("-id")[: PAGE_SIZE + 1])
+    return found[:PAGE_SIZE], found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None
+
+
+def first_id(day: date) -> int:
+    return Run.id_at(datetime.combine(day, time.min, timezone.get_current_timezone()))
+
+
+def _narrowed(filters: Filters) -> QuerySet[Run]:
+    runs = Run.objects.all()
+    if filters.status:
+        runs = runs.filter(STATUS_FILTERS[filters.status])
+    if filters.person:
+        runs = runs.filter(owner=None if filters.person == ELSEWHERE else int(filters.person))
+    if filters.since:
+        runs = runs.filter(id__gte=first_id(filters.since))
+    if filters.until and filters.until < date.max:
+        runs = runs.filter(id__lt=first_id(filters.until + timedelta(days=1)))
+    return runs if filters.before is None else runs.filter(id__lt=filters.before)

@@ -1,0 +1,62 @@
+"""Settle creates whose outcome is unknown, by looking for them in Seltz's listing."""
+
+import logging
+from datetime import datetime
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from runs.models import Attempt, Status
+from runs.seltz.envelope import Page
+from runs.services import gateway, lifecycle, listing
+
+log = logging.getLogger(__name__)
+
+MAX_TRIES = 3
+KEY_CHANGED = "KEY_CHANGED"
+
+
+def in_doubt() -> QuerySet[Attempt]:
+    return Attempt.objects.filter(ends_at__lte=timezone.now())
+
+
+def look() -> None:
+    """Reading a page adopts what is on it. An attempt that is left over was not there."""
+    began, attempts = timezone.now(), list(in_doubt())
+    if not attempts:
+        return
+    horizons = [attempt.horizon for attempt in attempts if attempt.horizon]
+    horizon = min(horizons) if len(horizons) == len(attempts) else None
+    for taken in listing.walk(first_limit=25):
+        if not in_doubt().exists():
+            return
+        if horizon and _reaches(taken.page, horizon):
+            break
+    for attempt in attempts:
+        if attempt.ends_at + settings.SELTZ_SETTLE <= began:
+            _conclude_absent(attempt)
+
+
+def _reaches(page: Page, horizon: datetime) -> bool:
+    # Three, so that one run with an odd date does not end the search.
+    return sum(1 for run in page.runs if run.created_at and run.created_at < horizon) >= 3
+
+
+def _conclude_absent(attempt: Attempt) -> None:
+    with lifecycle.editing(attempt.run_id) as run:
+        deleted, _ = Attempt.objects.filter(pk=attempt.pk).delete()
+        if not deleted:
+            return
+        run.tries += 1
+        log.warning("Run %s is not in Seltz's listing after try %s", run.id, run.tries)
+        if attempt.key_digest != gateway.key_digest():
+            # The new key may show another organisation's listing, which proves nothing.
+            run.error_code = KEY_CHANGED
+            lifecycle.end_unstarted(run, Status.UNCONFIRMED)
+        elif run.cancel_asked_at:
+            lifecycle.end_unstarted(run, Status.CANCELLED)
+        elif run.tries >= MAX_TRIES:
+            lifecycle.end_unstarted(run, Status.UNCONFIRMED)
+        else:
+            lifecycle.save(run)

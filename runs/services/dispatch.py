@@ -1,0 +1,103 @@
+"""Send queued runs to Seltz. A create is repeated only when it surely did not start."""
+
+import logging
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from runs.models import Attempt, Connection, Run, Status
+from runs.seltz import errors
+from runs.seltz.envelope import Envelope
+from runs.services import gateway, lifecycle, listing
+
+log = logging.getLogger(__name__)
+
+# How old our view of the listing may be when we send. An older twin of the question that we
+# had not seen could otherwise be taken for ours.
+FRESH = timedelta(seconds=2)
+# Beyond the call's own timeout, for connecting and for recording the outcome.
+CALL_MARGIN = 1.5
+
+
+def sendable() -> QuerySet[Run]:
+    """A question with a create in doubt waits: two in doubt could not be told apart."""
+    return (
+        Run.objects.filter(status=Status.QUEUED, due_at__lte=timezone.now())
+        .exclude(fingerprint__in=Attempt.objects.values("fingerprint"))
+        .order_by("id")
+    )
+
+
+def is_due() -> bool:
+    return sendable().exists()
+
+
+def send_next() -> bool:
+    if not is_due():
+        return False
+    if Connection.load().horizon_seen_at < timezone.now() - FRESH:
+        listing.take_page(listing.TOP)
+    gateway.wait_for_turn()
+    if attempt := _claim():
+        _send(attempt)
+    return attempt is not None
+
+
+def _claim() -> Attempt | None:
+    with lifecycle.exclusive():
+        run = sendable().select_related("body").first()
+        if run is None:
+            return None
+        return Attempt.objects.create(
+            run=run,
+            fingerprint=run.fingerprint,
+            ends_at=timezone.now() + settings.SELTZ_TIMEOUT * CALL_MARGIN,
+            horizon=Connection.load().horizon,
+            key_digest=gateway.key_digest(),
+        )
+
+
+def _send(attempt: Attempt) -> None:
+    run, body = attempt.run, attempt.run.body
+    try:
+        envelope = gateway.call_now(
+            lambda seltz: seltz.create(body.query, body.output_schema, run.effort)
+        )
+    except errors.SeltzError as error:
+        log.warning("Run %s: create: %r (request id %r)", run.id, error.message, error.request_id)
+        _record_failure(attempt, error)
+    else:
+        _record_start(run, envelope)
+
+
+def _record_start(run: Run, envelope: Envelope) -> None:
+    with lifecycle.exclusive():
+        # If the reply was very late, the listing has already placed this run.
+        if not Run.objects.filter(seltz_id=envelope.id).exists():
+            lifecycle.apply(run.id, envelope)
+        Connection.change(out_of_credit_at=None)
+
+
+def _record_failure(attempt: Attempt, error: errors.SeltzError) -> None:
+    with lifecycle.editing(attempt.run_id) as run:
+        standing, now = Attempt.objects.filter(pk=attempt.pk), timezone.now()
+        if not standing.exists():
+            return
+        lifecycle.set_error(run, error)
+        if isinstance(error, errors.Uncertain):
+            standing.update(ends_at=now)
+            lifecycle.save(run)
+            return
+        standing.delete()
+        if isinstance(error, errors.InsufficientCredits):
+            Connection.change(out_of_credit_at=now)
+        if run.cancel_asked_at:
+            lifecycle.end_unstarted(run, Status.CANCELLED)
+        elif isinstance(error, errors.Unreachable | errors.RateLimited | errors.Unauthenticated):
+            run.failures += 1
+            run.due_at = now + gateway.backoff(run.failures, gateway.MAX_PAUSE)
+            lifecycle.save(run)
+        else:
+            lifecycle.end_unstarted(run, Status.REJECTED)

@@ -1,0 +1,105 @@
+"""Every call to Seltz passes here: it waits for the shared budget, and reports how it went."""
+
+import functools
+import hashlib
+import logging
+import random
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from typing import TypeVar
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from runs.models import Connection, Trouble
+from runs.seltz import errors
+from runs.seltz.client import Client
+
+log = logging.getLogger(__name__)
+T = TypeVar("T")
+
+# One failure may be one odd run. Several in a row are an outage.
+OUTAGE_AFTER = 3
+MAX_PAUSE = 30
+
+_client = functools.cache(Client)
+
+
+class Paused(Exception):
+    """Seltz is being left alone for now."""
+
+
+def key_digest() -> str:
+    return hashlib.sha256(settings.SELTZ_API_KEY.encode()).hexdigest()[:16]
+
+
+def backoff(failures: int, longest: float) -> timedelta:
+    return timedelta(seconds=min(2 ** min(failures - 1, 20), longest) * random.uniform(0.5, 1))
+
+
+def call(request: Callable[[Client], T]) -> T:
+    wait_for_turn()
+    return call_now(request)
+
+
+def wait_for_turn() -> None:
+    with transaction.atomic():
+        connection, now = Connection.lock(), timezone.now()
+        if connection.paused_until > now:
+            raise Paused
+        turn = max(connection.next_request_at, now)
+        gap = timedelta(seconds=1 / settings.SELTZ_REQUESTS_PER_SECOND)
+        Connection.change(next_request_at=turn + gap)
+    if turn > now:
+        time.sleep(min((turn - now).total_seconds(), MAX_PAUSE))
+        if is_paused():
+            raise Paused
+
+
+def is_paused() -> bool:
+    return Connection.objects.filter(paused_until__gt=timezone.now()).exists()
+
+
+def call_now(request: Callable[[Client], T]) -> T:
+    timeout = settings.SELTZ_TIMEOUT.total_seconds()
+    client = _client(settings.SELTZ_BASE_URL, settings.SELTZ_API_KEY, timeout)
+    try:
+        result = request(client)
+    except (errors.Unreachable, errors.Uncertain) as error:
+        _record_failure(Trouble.UNREACHABLE, error)
+        raise
+    except errors.Unauthenticated as error:
+        _record_failure(Trouble.KEY, error)
+        raise
+    except errors.RateLimited as error:
+        _record_failure(Trouble.RATE, error)
+        raise
+    _record_success(client)
+    return result
+
+
+def _record_success(client: Client) -> None:
+    now = timezone.now()
+    if Connection.objects.exclude(trouble="").filter(paused_until__lte=now).update(trouble=""):
+        log.info("Seltz is answering again")
+    Connection.change(
+        failures=0, answered_at=now, checked_at=now, is_sandbox=client.reached_sandbox
+    )
+
+
+@transaction.atomic
+def _record_failure(trouble: Trouble, error: errors.SeltzError) -> None:
+    connection, now = Connection.lock(), timezone.now()
+    connection.failures += 1
+    connection.checked_at = now
+    pause = timedelta(seconds=error.retry_after * random.uniform(1, 1.1))
+    if trouble != Trouble.UNREACHABLE or connection.failures >= OUTAGE_AFTER:
+        pause = max(pause, backoff(connection.failures, MAX_PAUSE))
+        if connection.trouble != trouble:
+            log.warning("Seltz: %s: %r (request id %r)", trouble, error.message, error.request_id)
+        connection.trouble, connection.detail = trouble, error.message
+        connection.request_id = error.request_id[:200]
+    connection.paused_until = max(connection.paused_until, now + pause)
+    connection.save()

@@ -1,0 +1,52 @@
+"""Import the organisation's other runs, past and new, a page at a time.
+
+A walk goes from the top of the listing down to the floor: a run below which we hold everything.
+"""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from runs.models import ImportState
+from runs.models.run import EPOCH
+from runs.seltz import errors
+from runs.services import listing
+
+INTERVAL = timedelta(seconds=30)
+
+
+def is_due() -> bool:
+    return ImportState.load().due_at <= timezone.now()
+
+
+def import_page() -> bool:
+    """Take in the next page, and say whether the walk goes on."""
+    state = ImportState.load()
+    if not state.cursor:
+        state.began_at, state.skipped = timezone.now(), False
+    try:
+        taken = listing.take_page(listing.FULL_PAGE if state.cursor else listing.TOP, state.cursor)
+    except (errors.NotFound, errors.InvalidRequest):
+        # The cursor no longer resolves. Pages that we already hold are quick to pass again.
+        ImportState.change(cursor="", due_at=timezone.now() + INTERVAL)
+        return False
+    ids = [run.id for run in taken.page.runs]
+    if not state.cursor:
+        state.top = ids[-1] if ids else ""
+    state.skipped |= not taken.is_whole
+    state.cursor = "" if state.floor in ids else taken.page.next
+    if not state.cursor:
+        _finish(state)
+    state.save()
+    return bool(state.cursor)
+
+
+def _finish(state: ImportState) -> None:
+    """A run may be listed late, so the floor rises only to what was on top a while ago."""
+    now = timezone.now()
+    state.due_at = now + INTERVAL
+    if not state.skipped and state.next_floor_seen_at + settings.SELTZ_SETTLE <= state.began_at:
+        # The first walk may be very long, and the past need not be walked a second time.
+        state.floor = state.top if state.next_floor_seen_at == EPOCH else state.next_floor
+        state.next_floor, state.next_floor_seen_at = state.top, now

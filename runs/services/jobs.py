@@ -1,0 +1,73 @@
+"""The background jobs, and the leases that share them out among workers.
+
+A lease only saves wasted work. Every job is also safe when two workers run it at once.
+"""
+
+import logging
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from runs.models import Connection, Lease
+from runs.seltz.errors import SeltzError
+from runs.services import cancel, confirm, dispatch, gateway, importer, poll
+
+log = logging.getLogger(__name__)
+
+HEARTBEAT = timedelta(seconds=5)
+TURN_SECONDS = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    is_due: Callable[[], bool]
+    step: Callable[[], bool | None]
+    """Does a little, and returns true if there may be more to do at once."""
+    every: float = 0
+    calls_seltz: bool = True
+
+
+SEND = Job(dispatch.is_due, dispatch.send_next)
+JOBS = {
+    # Two senders, so that one create that hangs does not hold up the queue.
+    "send-1": SEND,
+    "send-2": SEND,
+    "cancel": Job(lambda: cancel.due().exists(), cancel.send_next),
+    "poll": Job(lambda: poll.due().exists(), poll.poll, every=1.5),
+    "confirm": Job(lambda: confirm.in_doubt().exists(), confirm.look, every=2.5),
+    "import": Job(importer.is_due, importer.import_page),
+}
+
+
+def due() -> Iterator[str]:
+    """Names of the jobs that have work. Also proves, by a heartbeat, that ticks arrive."""
+    now, connection = timezone.now(), Connection.load()
+    if not connection.heartbeat_at or abs(now - connection.heartbeat_at) >= HEARTBEAT:
+        Connection.change(heartbeat_at=now)
+    taken = set(Lease.objects.filter(until__gt=now).values_list("name", flat=True))
+    for name, job in JOBS.items():
+        paused = job.calls_seltz and connection.paused_until > now
+        if name not in taken and not paused and job.is_due():
+            yield name
+
+
+def run(name: str) -> None:
+    job, began = JOBS[name], timezone.now()
+    # Short, so that work soon resumes when a worker is killed.
+    until = began + settings.SELTZ_TIMEOUT / 2
+    Lease.objects.get_or_create(name=name)
+    if not Lease.objects.filter(name=name, until__lte=began).update(until=until):
+        return
+    deadline = time.monotonic() + TURN_SECONDS
+    try:
+        while job.step() and time.monotonic() < deadline:
+            pass
+    except (gateway.Paused, SeltzError) as error:
+        log.debug("Job %s stopped early: %r", name, error)  # The gateway has reported it.
+    # After a crash the lease runs out by itself, which keeps the log readable.
+    next_due = began + timedelta(seconds=job.every)
+    Lease.objects.filter(name=name, until=until).update(until=next_due)

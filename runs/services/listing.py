@@ -1,0 +1,96 @@
+"""Take in pages of Seltz's listing: update the runs we know, adopt or import the rest."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.utils import timezone
+
+from runs.models import Attempt, Connection, Run
+from runs.seltz.envelope import Envelope, Page
+from runs.seltz.likeness import fingerprint, same_options
+from runs.services import gateway, lifecycle, submit
+
+log = logging.getLogger(__name__)
+
+FULL_PAGE = 100
+# Enough of the top that one run with an odd date cannot mislead us.
+TOP = 10
+# Seltz's servers need not agree on the time to the millisecond.
+SLACK = timedelta(seconds=2)
+
+
+@dataclass(frozen=True, slots=True)
+class Taken:
+    page: Page
+    is_whole: bool
+    """False if a run was left for later, because our own create for it may be under way."""
+
+
+def take_page(limit: int, after: str = "") -> Taken:
+    page = gateway.call(lambda seltz: seltz.list(limit, after))
+    seen_at = timezone.now()
+    taken = Taken(page, _absorb(page.runs))
+    if not after:
+        # The tenth newest, and no older, leaves the least of the listing to search later.
+        times = sorted((run.created_at for run in page.runs if run.created_at), reverse=True)
+        horizon = times[TOP - 1] - SLACK if len(times) >= TOP else None
+        Connection.change(horizon=horizon, horizon_seen_at=seen_at)
+    return taken
+
+
+def walk(first_limit: int) -> Iterator[Taken]:
+    """Pages from the top down, for as long as the caller goes on asking."""
+    taken = take_page(min(max(first_limit, TOP), FULL_PAGE))
+    yield taken
+    while taken.page.next:
+        taken = take_page(FULL_PAGE, taken.page.next)
+        yield taken
+
+
+def _absorb(envelopes: list[Envelope]) -> bool:
+    rows = Run.objects.filter(seltz_id__in=[envelope.id for envelope in envelopes])
+    known = {row[0]: row[1:] for row in rows.values_list("seltz_id", "id", "status", "error_code")}
+    news = [e for e in envelopes if e.id not in known or lifecycle.is_news(e, *known[e.id][1:])]
+    if not news:
+        return True
+    is_whole = True
+    with lifecycle.exclusive():
+        # Oldest first: of two twins, ours is the one that came right after we sent it.
+        for envelope in reversed(news):
+            run_id = known[envelope.id][0] if envelope.id in known else _place(envelope)
+            if run_id is None:
+                is_whole = False
+            else:
+                lifecycle.apply(run_id, envelope)
+    return is_whole
+
+
+def _place(envelope: Envelope) -> int | None:
+    """The run that a new envelope belongs to: a create we lost track of, or else a new row."""
+    if run_id := Run.objects.filter(seltz_id=envelope.id).values_list("id", flat=True).first():
+        return run_id
+    attempt = Attempt.objects.filter(fingerprint=fingerprint(envelope.query)).first()
+    if attempt is None or not _could_be(attempt, envelope):
+        return _import(envelope)
+    if attempt.ends_at > timezone.now():
+        return None  # The reply may yet come, and it will say for certain.
+    log.info("Run %s found in Seltz's listing, and adopted", attempt.run_id)
+    return attempt.run_id
+
+
+def _could_be(attempt: Attempt, envelope: Envelope) -> bool:
+    # Seltz's times are only ever compared with each other, so our clock may be off.
+    if attempt.horizon and envelope.created_at and envelope.created_at < attempt.horizon:
+        return False
+    return same_options(envelope, attempt.run.body.output_schema, attempt.run.effort)
+
+
+def _import(envelope: Envelope) -> int:
+    now = timezone.now()
+    run_id = Run.id_at(min(envelope.created_at or now, now))
+    while Run.objects.filter(pk=run_id).exists():
+        run_id += 1
+    ask = submit.Ask(envelope.query, envelope.output_schema, envelope.effort)
+    return submit.insert([ask], run_id)[0].id

@@ -1,0 +1,83 @@
+"""The one way in for anything that costs a run."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.conf import settings
+from django.core.exceptions import PermissionDenied
+from django.db.models import Max
+from django.utils import timezone
+
+from runs.models import Body, Run, Status, Transition, User
+from runs.seltz.likeness import fingerprint
+from runs.services import lifecycle, search
+
+MAX_QUERY = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class Ask:
+    query: str
+    output_schema: str = ""
+    """The whole `response_format` object as JSON, or nothing."""
+    effort: str = ""
+    previous: Run | None = None
+
+
+def price(effort: str) -> Decimal:
+    return settings.SELTZ_PRICES.get(effort, settings.SELTZ_DEFAULT_PRICE)
+
+
+def submission_key(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def submit(owner: User, ask: Ask, key: str | None = None) -> tuple[Run, bool]:
+    """Queue a run and say whether it is new. The same key always gives the same run."""
+    with lifecycle.exclusive():
+        if key and (earlier := Run.objects.filter(submission_key=key).first()):
+            return earlier, False
+        return submit_all(owner, [ask], submission_key=key)[0], True
+
+
+def submit_all(owner: User, asks: Sequence[Ask], **fields: object) -> list[Run]:
+    if not owner.can_submit:
+        raise PermissionDenied("Your role can read runs, but not start them.")
+    with lifecycle.exclusive():
+        now = timezone.now()
+        newest = Run.objects.aggregate(id=Max("id"))["id"] or 0
+        runs = insert(asks, max(Run.id_at(now), newest + 1), owner=owner, **fields)
+        Transition.objects.bulk_create(
+            Transition(run=run, status=Status.QUEUED, at=now) for run in runs
+        )
+        lifecycle.mark_changed()
+    return runs
+
+
+def insert(asks: Sequence[Ask], first_id: int, **fields: object) -> list[Run]:
+    runs = Run.objects.bulk_create(
+        Run(
+            id=run_id,
+            title=_title(ask.query),
+            effort=ask.effort,
+            has_schema=bool(ask.output_schema),
+            cost=price(ask.effort),
+            previous=ask.previous,
+            fingerprint=fingerprint(ask.query),
+            **fields,
+        )
+        for run_id, ask in enumerate(asks, first_id)
+    )
+    bodies = Body.objects.bulk_create(
+        Body(run=run, query=ask.query, output_schema=ask.output_schema)
+        for run, ask in zip(runs, asks, strict=True)
+    )
+    search.add_questions((body.run_id, body.query) for body in bodies)
+    return runs
+
+
+def _title(query: str) -> str:
+    line = " ".join(query.split()) or "(no question)"
+    return line if len(line) <= 200 else f"{line[:199]}…"

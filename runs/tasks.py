@@ -1,0 +1,15 @@
+"""Celery's two tasks. Neither carries anything that the database does not also hold."""
+
+from runs.services import jobs
+from seltzdash.celery import app
+
+
+@app.task
+def tick() -> None:
+    for name in jobs.due():
+        work.apply_async((name,), expires=5)
+
+
+@app.task
+def work(name: str) -> None:
+    jobs.run(name)

@@ -1,0 +1,28 @@
+from django.contrib.auth.views import LoginView, LogoutView
+from django.urls import path, register_converter
+from django.urls.converters import IntConverter
+from django.views.generic import RedirectView
+
+from runs.views import accounts, ask, health, run, run_list, sandbox
+
+
+class IdConverter(IntConverter):
+    regex = "[0-9]{1,18}"  # What a database's integer can hold.
+
+
+register_converter(IdConverter, "id")
+
+urlpatterns = [
+    path("runs/", run_list.show),
+    path("runs/new/", ask.new),
+    path("runs/<id:run_id>/", run.show),
+    path("runs/<id:run_id>/cancel/", run.cancel),
+    path("pulse/", health.pulse),
+    path("healthz", health.healthz),
+    path("accounts/login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),
+    path("accounts/logout/", LogoutView.as_view()),
+    path("accounts/password/", accounts.PasswordChange.as_view()),
+    path("setup/<str:token>/", accounts.setup),
+    path("sandbox/<slug:slug>", sandbox.page),
+    path("", RedirectView.as_view(url="/runs/")),
+]

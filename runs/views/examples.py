@@ -1,0 +1,59 @@
+"""One-click questions for an empty page: about the sandbox's companies, or the real world."""
+
+import json
+from typing import Any, NamedTuple
+
+from django.conf import settings
+
+
+class Example(NamedTuple):
+    title: str
+    query: str
+    output_schema: str = ""
+
+
+def _record(**properties: Any) -> dict[str, Any]:
+    return {
+        "type": "object",
+        "properties": {
+            name: {"type": [kind, "null"]} if isinstance(kind, str) else kind
+            for name, kind in properties.items()
+        },
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
+def _table(name: str, /, **columns: str) -> str:
+    return json.dumps(_record(**{name: {"type": "array", "items": _record(**columns)}}), indent=2)
+
+
+def _question(in_sandbox: str, at_seltz: str) -> str:
+    return in_sandbox if settings.SANDBOX else at_seltz
+
+
+EXAMPLES = [
+    Example(
+        "A cited briefing",
+        _question(
+            "What does Quillfeather Robotics do, and how was its last year?",
+            "What does ASML do, and how was its last financial year?",
+        ),
+    ),
+    Example(
+        "A table with a source for each value",
+        _question(
+            "Compare Quillfeather, Brambleworth, Lumenmoss and Pebblewick by size and leadership.",
+            "Compare Airbus, Boeing and Embraer by size and leadership.",
+        ),
+        _table("companies", name="string", ceo="string", employees="integer", revenue="number"),
+    ),
+    Example(
+        "A list of deals",
+        _question(
+            "Which acquisitions have these companies announced, and at what price?",
+            "Which were the largest semiconductor acquisitions of the last twelve months?",
+        ),
+        _table("acquisitions", acquirer="string", target="string", date="string", price="number"),
+    ),
+]

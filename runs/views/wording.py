@@ -1,0 +1,139 @@
+"""Plain words for each state of a run: what happened, what it cost, and what to do next."""
+
+from typing import NamedTuple
+
+from runs.models import Run, Status
+from runs.services.confirm import KEY_CHANGED
+
+
+class Words(NamedTuple):
+    headline: str
+    next_step: str
+    tone: str = "info"
+
+
+BILLED = "Count it as billed."
+FREE = "Nothing was charged."
+PARTIAL = "What it found is below, but may have gaps."
+
+ENDINGS = {
+    ("completed", "finished"): Words(
+        "Seltz finished its research.", "Follow the footnotes to check what matters.", "good"
+    ),
+    ("completed", "budget_reached"): Words(
+        "Partial result: the run used up its budget.",
+        f"{PARTIAL} For more, run it again at a higher effort.",
+        "warn",
+    ),
+    ("completed", "timeout"): Words(
+        "Partial result: the run reached Seltz’s time limit.",
+        f"{PARTIAL} For more, split it into narrower questions.",
+        "warn",
+    ),
+    ("failed", "budget_reached"): Words(
+        "The run used up its budget before it had anything to show.",
+        f"{BILLED} Narrow the question, or run it again at a higher effort.",
+        "bad",
+    ),
+    ("failed", "timeout"): Words(
+        "The run reached Seltz’s time limit before it had anything to show.",
+        f"{BILLED} Try a narrower question.",
+        "bad",
+    ),
+    ("failed", "invalid_output"): Words(
+        "Seltz could not produce data in the shape of the schema.",
+        f"{BILLED} Check the schema, or ask for fewer fields, and run it again.",
+        "bad",
+    ),
+    ("failed", "internal_error"): Words(
+        "Something broke at Seltz.",
+        f"{BILLED} The question was not at fault, so run it again.",
+        "bad",
+    ),
+    ("cancelled", "cancelled"): Words(
+        "The run was cancelled, so it has no result.", f"{BILLED} You can run it again."
+    ),
+}
+REJECTIONS = {
+    "INSUFFICIENT_CREDITS": Words(
+        "Seltz refused it: the account is out of credit.",
+        f"{FREE} Ask an admin to add credit at Seltz, then send it again.",
+        "bad",
+    ),
+    "": Words("Seltz refused this request.", f"{FREE} Edit it and send it again.", "bad"),
+}
+WAITS = {
+    "UNAUTHENTICATED": Words(
+        "Seltz refused the API key.",
+        f"{FREE} It is sent by itself once an admin has corrected SELTZ_API_KEY.",
+        "bad",
+    ),
+    "RATE_LIMITED": Words("Seltz asked us to slow down.", f"{FREE} It will be sent shortly."),
+    "UNREACHABLE": Words(
+        "Seltz cannot be reached.", f"{FREE} It is sent by itself when Seltz is back.", "warn"
+    ),
+    "": Words("Waiting to be sent to Seltz.", "Cancelling now costs nothing."),
+}
+TROUBLE_CODES = {"key": "UNAUTHENTICATED", "rate": "RATE_LIMITED", "unreachable": "UNREACHABLE"}
+LEAVE = "You can close this page: the result will be here."
+STEPS = {
+    "queued": "Submitted",
+    "pending": "Accepted by Seltz",
+    "running": "Research began",
+    "rejected": "Refused by Seltz",
+}
+
+
+def badge(run: Run) -> str:
+    return "cancelling" if run.is_cancelling else "partial" if run.is_partial else run.status
+
+
+def describe(run: Run, in_doubt: bool, trouble: str) -> Words:
+    if run.is_cancelling:
+        return Words("Cancelling.", "Seltz stops at its next step. A run may still finish first.")
+    if run.status == Status.QUEUED:
+        if in_doubt:
+            return Words(
+                "Checking that Seltz received it.",
+                "It is sent again only if it surely did not start, so it is never paid for twice.",
+            )
+        return WAITS.get(run.error_code) or WAITS[TROUBLE_CODES.get(trouble, "")]
+    if run.is_active:
+        return _under_way(run)
+    if run.status == Status.REJECTED:
+        return REJECTIONS.get(run.error_code, REJECTIONS[""])
+    if run.status == Status.UNCONFIRMED:
+        return _unconfirmed(run)
+    if run.seltz_id is None:
+        return Words("Cancelled before Seltz started it.", f"{FREE} You can send it again.")
+    return ENDINGS.get((run.status, run.stop_reason)) or Words(
+        f"The run ended as {run.status}. Seltz’s reason: {run.stop_reason or 'none given'}.",
+        f"{BILLED} seltzdash does not know that reason, so read any result with care.",
+        "warn",
+    )
+
+
+def _under_way(run: Run) -> Words:
+    if run.error_code == "NOT_FOUND":
+        return Words(
+            "Seltz does not show this run at the moment.",
+            "The API key may be another organisation’s. Nothing is deleted, and we keep asking.",
+            "warn",
+        )
+    if run.status == Status.PENDING:
+        return Words("Seltz has the question, and will start soon.", LEAVE)
+    return Words("Seltz is researching. That takes from a minute to an hour.", LEAVE)
+
+
+def _unconfirmed(run: Run) -> Words:
+    if run.error_code == KEY_CHANGED:
+        return Words(
+            "The API key changed while this was being sent, so we cannot tell if it started.",
+            "Look for it under the old key’s account at Seltz before you send it again.",
+            "warn",
+        )
+    return Words(
+        f"Seltz gave no clear answer to {run.tries} tries, and does not list this run.",
+        "As far as can be seen, nothing was charged. Send it again when Seltz is steady.",
+        "warn",
+    )

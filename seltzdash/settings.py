@@ -1,0 +1,234 @@
+"""All settings, from the environment or a `.env` file. docs/admin.md lists them."""
+
+import os
+import re
+from datetime import timedelta
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+from django.core.exceptions import ImproperlyConfigured
+
+from seltzdash import datadir
+
+django_stubs_ext.monkeypatch()
+
+env = environ.Env()
+env.read_env(os.environ.get("SELTZDASH_ENV_FILE", ".env"))
+
+
+def text(name: str, default: str = "") -> str:
+    """A variable that is set but empty counts as unset."""
+    return str(env.str(name, "")).strip() or default
+
+
+def number(name: str, default: str) -> Decimal:
+    return _positive(name, text(name, default))
+
+
+def _positive(name: str, given: str) -> Decimal:
+    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", given) or not Decimal(given):
+        raise ImproperlyConfigured(f"{name} needs a number above zero, not {given!r}.")
+    return Decimal(given)
+
+
+def address(name: str, default: str = "") -> str:
+    url = text(name, default).rstrip("/")
+    if url and not (url.startswith(("http://", "https://")) and urlsplit(url).hostname):
+        raise ImproperlyConfigured(f"{name} must start with https:// or http://, not {url!r}.")
+    return url
+
+
+# Seltz
+
+SELTZ_API_KEY = text("SELTZ_API_KEY")
+SELTZ_BASE_URL = address("SELTZ_BASE_URL", "https://api.seltz.ai").removesuffix("/v1")
+SANDBOX = not SELTZ_API_KEY
+if SANDBOX:
+    if text("DATABASE_URL"):
+        raise ImproperlyConfigured(
+            "DATABASE_URL is set but SELTZ_API_KEY is not. Set the key, or unset DATABASE_URL "
+            "to try the sandbox, whose runs never go into a real database."
+        )
+    # `serve` passes the address of the sandbox that it starts.
+    SELTZ_API_KEY, SELTZ_BASE_URL = "sandbox-key", text("SELTZDASH_SANDBOX_URL")
+if not (SELTZ_API_KEY.isascii() and SELTZ_API_KEY.isprintable()):
+    raise ImproperlyConfigured("SELTZ_API_KEY holds a character that no key has. Copy it again.")
+
+SELTZ_PRICES = {
+    effort.strip(): _positive("SELTZDASH_PRICES", price.strip())
+    for pair in text("SELTZDASH_PRICES", "low=0.25,medium=0.50,high=1,max=2").split(",")
+    for effort, _, price in [pair.partition("=")]
+}
+SELTZ_DEFAULT_PRICE = SELTZ_PRICES.get("medium", max(SELTZ_PRICES.values()))
+SELTZ_REQUESTS_PER_SECOND = float(number("SELTZDASH_REQUESTS_PER_SECOND", "9"))
+SELTZ_TIMEOUT = timedelta(seconds=float(number("SELTZDASH_TIMEOUT_SECONDS", "30")))
+SELTZ_SETTLE = timedelta(seconds=float(number("SELTZDASH_SETTLE_SECONDS", "60")))
+
+# Storage
+
+DATA_DIR = datadir.prepare(text("SELTZDASH_DATA_DIR", "seltzdash-data"))
+SECRET_KEY = text("SELTZDASH_SECRET_KEY") or datadir.secret_key(DATA_DIR)
+
+database: dict[str, Any]
+if text("DATABASE_URL"):
+    database = env.db_url_config(text("DATABASE_URL"))
+else:
+    database = {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": datadir.private_file(DATA_DIR / f"{'sandbox' if SANDBOX else 'seltzdash'}.sqlite3"),
+    }
+if database["ENGINE"].endswith("sqlite3"):
+    database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL",
+    }
+DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Celery. The database is the truth, so the broker carries nothing that cannot be lost.
+
+REDIS_URL = text("REDIS_URL")
+CELERY_BROKER_URL = REDIS_URL or "memory://"
+CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.1}
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_TASK_DEFAULT_QUEUE = "seltzdash-sandbox" if SANDBOX else "seltzdash"
+CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # The thread pool stalls at any other limit.
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_REDIRECT_STDOUTS = False
+CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
+CELERY_BEAT_SCHEDULE = {
+    "tick": {"task": "runs.tasks.tick", "schedule": 1.0, "options": {"expires": 5}}
+}
+
+# Web
+
+DEBUG = text("SELTZDASH_DEBUG") == "1"
+PUBLIC_URL = address("SELTZDASH_PUBLIC_URL")
+if urlsplit(PUBLIC_URL).path:
+    raise ImproperlyConfigured("SELTZDASH_PUBLIC_URL must have no path: use a host of its own.")
+# Where links made outside a request point. `serve` passes the address that it listens on.
+SITE_URL = PUBLIC_URL or text("SELTZDASH_LOCAL_URL", "http://127.0.0.1:8000")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", str(urlsplit(SITE_URL).hostname)]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
+CSRF_FAILURE_VIEW = "runs.views.errors.csrf_failure"
+PROXY_COUNT = 0
+if PUBLIC_URL.startswith("https://"):
+    PROXY_COUNT = 1
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+PROXY_COUNT = int(text("SELTZDASH_PROXY_COUNT", str(PROXY_COUNT)))
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "frame-ancestors": ["'none'"],
+        **{
+            directive: ["'self'"]
+            for directive in ("script-src", "style-src", "img-src", "connect-src", "form-action")
+        },
+    }
+}
+
+ROOT_URLCONF = "seltzdash.urls"
+INSTALLED_APPS = [
+    "runs",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "axes",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "runs.views.access.SignInRequired",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
+]
+
+# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+package = Path(__file__).parent
+assets = package if (package / "templates").is_dir() else package.parent
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.jinja2.Jinja2",
+        "DIRS": [assets / "templates"],
+        "OPTIONS": {"environment": "runs.views.jinja.environment"},
+    },
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "runs.views.jinja.admin_context",
+            ]
+        },
+    },
+]
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [assets / "static"]
+WHITENOISE_USE_FINDERS = True
+
+USE_I18N = False
+TIME_ZONE = text("SELTZDASH_TIME_ZONE", "UTC")
+
+# People
+
+AUTH_USER_MODEL = "runs.User"
+LOGIN_URL = LOGOUT_REDIRECT_URL = "/accounts/login/"
+LOGIN_REDIRECT_URL = "/runs/"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+# Name and address together, so that one colleague's typos do not lock out the whole office.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_DISABLE_ACCESS_LOG = True
+AXES_CLIENT_IP_CALLABLE = "runs.views.access.client_address"
+AXES_LOCKOUT_CALLABLE = "runs.views.errors.locked_out"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "WARNING"},
+    "loggers": {
+        "runs": {"level": text("SELTZDASH_LOG_LEVEL", "INFO").upper()},
+        "django": {"handlers": [], "level": "ERROR"},
+        # Ticks that expired while no worker was up are expected, and Celery warns of each.
+        "celery.worker.strategy": {"level": "ERROR"},
+    },
+}

@@ -1,0 +1,58 @@
+"""Run named commands together: stop them all on Ctrl-C, or when one of them dies.
+
+`serve` replaces itself with this module, so that the process which only waits stays small.
+"""
+
+import ctypes
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+GRACE_SECONDS = 10
+PR_SET_PDEATHSIG = 1
+
+
+def end_with_parent() -> None:
+    """Leave no orphan holding the port when the supervisor is killed outright."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(PR_SET_PDEATHSIG, signal.SIGTERM)
+
+
+def supervise(commands: dict[str, list[str]]) -> int:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+    children: dict[str, subprocess.Popen[bytes]] = {}
+    try:
+        for name, command in commands.items():
+            children[name] = subprocess.Popen(command, preexec_fn=end_with_parent)
+        pid, status = os.wait()
+        time.sleep(0.1)  # Ctrl-C reaches the children too, and one may go before we hear of it.
+        name = next(name for name, child in children.items() if child.pid == pid)
+        code = os.waitstatus_to_exitcode(status)
+        print(f"seltzdash: the {name} stopped (exit {code}). Stopping the rest.", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 0
+    finally:
+        stop(list(children.values()))
+
+
+def stop(children: list[subprocess.Popen[bytes]]) -> None:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    for child in children:
+        child.terminate()
+    deadline = time.monotonic() + GRACE_SECONDS
+    for child in children:
+        try:
+            child.wait(max(0, deadline - time.monotonic()))
+        except subprocess.TimeoutExpired:
+            child.kill()
+            child.wait()
+
+
+if __name__ == "__main__":
+    sys.exit(supervise(json.loads(sys.argv[1])))

@@ -1,0 +1,61 @@
+// HTMX asks for the page again, and the reply is worked into each [data-live] region in place.
+// Nodes that did not change are left alone, and with them scroll, focus, selection and what is open.
+
+function morph(node, fresh) {
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.nodeValue !== fresh.nodeValue) node.nodeValue = fresh.nodeValue;
+    return;
+  }
+  if (node.tagName === "TIME" && node.dateTime === fresh.dateTime) return;
+  for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
+    const value = fresh.getAttribute(name);
+    if (name === "open" || value === node.getAttribute(name)) continue;
+    if (value === null) node.removeAttribute(name);
+    else node.setAttribute(name, value);
+  }
+  morphChildren(node, fresh);
+}
+
+function morphChildren(parent, fresh) {
+  // White space between elements is skipped, so that it cannot put the two lists out of step.
+  const matters = (node) => node.nodeType !== Node.TEXT_NODE || !/^\s*\n\s*$/.test(node.nodeValue);
+  const kind = (node) => `${node.nodeName}#${node.id ?? ""}`;
+  const spare = Map.groupBy([...parent.childNodes].filter(matters), kind);
+  const pairs = [...fresh.childNodes]
+    .filter(matters)
+    .map((wanted) => [spare.get(kind(wanted))?.shift(), wanted]);
+  for (const node of [...spare.values()].flat()) node.remove();
+  let next = parent.firstChild;
+  for (const [node, wanted] of pairs) {
+    while (next && !matters(next)) next = next.nextSibling;
+    if (node) morph(node, wanted);
+    if (node && node === next) next = next.nextSibling;
+    else parent.insertBefore(node ?? wanted, next);
+  }
+}
+
+export function update(html) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  for (const fresh of page.querySelectorAll("[data-live]")) {
+    const region = document.getElementById(fresh.id);
+    if (!region) continue;
+    morph(region, fresh);
+    htmx.process(region);
+  }
+  document.dispatchEvent(new Event("updated"));
+}
+
+document.addEventListener("htmx:configRequest", (event) => {
+  const { seen } = event.detail.elt.dataset;
+  if (seen === undefined) return;
+  if (document.hidden) event.preventDefault();
+  event.detail.headers["X-Seen"] = seen;
+});
+
+document.addEventListener("htmx:afterRequest", ({ detail: { xhr, elt } }) => {
+  if (elt.dataset.seen === undefined) return;
+  document.getElementById("offline").hidden = xhr.status > 0 && xhr.status < 500;
+  if (xhr.status === 200) update(xhr.responseText);
+});
+
+document.addEventListener("visibilitychange", () => htmx.trigger(document.body, "refresh"));

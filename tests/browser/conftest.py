@@ -1,0 +1,75 @@
+import os
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support.processes import ADMIN, PASSWORD, Serve
+from tests.support.services import require
+
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="package")
+def browser():
+    names = (os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    path = require(next(filter(None, map(shutil.which, names)), None), "Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+
+
+@pytest.fixture(scope="package")
+def site(browser, tmp_path_factory):
+    """`seltzdash serve` with its sandbox, shared by the browser tests."""
+    server = Serve(tmp_path_factory.mktemp("site"), **ADMIN)
+    yield server
+    server.stop()
+    assert "Traceback" not in server.log
+
+
+@pytest.fixture
+def open_tab(browser):
+    """Opens a tab that fails the test on a script error or a breach of the security policy."""
+    contexts, faults = [], []
+
+    def open_tab(url, **options):
+        context = browser.new_context(base_url=url, **options)
+        contexts.append(context)
+        tab = context.new_page()
+        tab.on("pageerror", lambda error: faults.append(error.stack))
+        tab.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+        return tab
+
+    yield open_tab
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+@pytest.fixture
+def tab(site, open_tab):
+    return sign_in(open_tab(site.url))
+
+
+def sign_in(tab, username="admin"):
+    if "/login/" not in tab.url:
+        tab.goto("/accounts/login/")
+    tab.get_by_label("Username").fill(username)
+    tab.get_by_label("Password").fill(PASSWORD)
+    tab.get_by_role("button", name="Sign in").click()
+    tab.wait_for_url(lambda url: "/login/" not in url)
+    return tab
+
+
+def start_run(tab, query, schema=""):
+    tab.goto("/runs/new/")
+    tab.get_by_label("Question", exact=True).fill(query)
+    tab.locator("[name=output_schema]").fill(schema)
+    tab.get_by_role("button", name="Start run").click()
+    tab.wait_for_url(lambda url: "/new/" not in url)
+    return tab.url
+
+
+def expect_status(within, status):
+    expect(within.locator("[data-status]").first).to_have_attribute("data-status", status)

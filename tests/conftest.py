@@ -1,0 +1,97 @@
+import json
+from datetime import UTC, datetime, timedelta
+
+import pytest
+import time_machine
+from hypothesis import settings as hypothesis_settings
+
+from runs.models import Role, Run, User
+from runs.services import jobs
+from runs.services.submit import Ask, submit
+from tests.support.flaky import FlakySeltz
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture
+def seltz(settings):
+    """The sandbox over HTTP, standing where Seltz would. Its runs take ten seconds."""
+    server = FlakySeltz()
+    settings.SELTZ_BASE_URL = server.url
+    yield server
+    server.stop()
+
+
+@pytest.fixture
+def clock():
+    with time_machine.travel(datetime(2027, 3, 10, 12, tzinfo=UTC)) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def tick(db, seltz, clock):
+    """Let some seconds pass, then do what one tick of beat would."""
+
+    def tick(seconds=2, times=1):
+        for _ in range(times):
+            clock.shift(timedelta(seconds=seconds))
+            for name in jobs.due():
+                jobs.run(name)
+
+    return tick
+
+
+@pytest.fixture
+def analyst(db):
+    return User.objects.create_user("analyst", password="secret")
+
+
+@pytest.fixture
+def colleague(db):
+    return User.objects.create_user("colleague")
+
+
+@pytest.fixture
+def viewer(db):
+    return User.objects.create_user("viewer", role=Role.VIEWER)
+
+
+@pytest.fixture
+def page(client, analyst):
+    """An HTTP client that is signed in as the analyst."""
+    client.force_login(analyst)
+    return client
+
+
+@pytest.fixture
+def ask(analyst, clock):
+    def ask(query="What does Quillfeather do?", schema=None, effort="", by=None, **more):
+        wrapper = {"type": "json_schema", "json_schema": {"name": "result", "schema": schema}}
+        output_schema = json.dumps(wrapper) if schema else ""
+        return submit(by or analyst, Ask(query, output_schema, effort, **more))[0]
+
+    return ask
+
+
+@pytest.fixture
+def finished(ask, tick, seltz):
+    """A run that has ended, with the sandbox's own output or the one given."""
+
+    def finished(*args, output=None, **kwargs):
+        run = ask(*args, **kwargs)
+        tick()
+        if output is not None:
+            seltz.edit(fresh(run).seltz_id, output=output)
+        tick(11)
+        return fresh(run)
+
+    return finished
+
+
+def fresh(run):
+    return Run.objects.get(pk=run.pk)
+
+
+def steps(run):
+    return [transition.status for transition in run.transitions.all()]

@@ -1,0 +1,66 @@
+"""The backup and restore steps of docs/deploy.md."""
+
+import shutil
+import subprocess
+
+import pytest
+
+from tests.faults.stack import can_run
+from tests.support.processes import ADMIN, Serve, Session, command, wait_until
+from tests.support.services import postgres_database, require
+
+
+@pytest.fixture
+def restored(seltz, tmp_path):
+    """Back up with one run finished and one under way, restore elsewhere, and check both."""
+
+    def restored(back_up, old=None, new=None):
+        settings = ADMIN | {"SELTZ_API_KEY": "key", "SELTZ_BASE_URL": seltz.url}
+        for name in ("old", "new"):
+            (tmp_path / name).mkdir()
+        server = Serve(tmp_path / "old", **settings, **old or {})
+        try:
+            session = Session(server.url)
+            done, slow = (
+                session.send_form("/runs/new/", query=query).headers["location"]
+                for query in ("Quillfeather [sandbox: 0s]", "Lumenmoss [sandbox: 999s]")
+            )
+            wait_until(
+                lambda: (session.status(done), session.status(slow)) == ("completed", "running")
+            )
+            back_up(settings)
+        finally:
+            server.stop()
+        seltz.sandbox.skew = 1000
+        server = Serve(tmp_path / "new", **settings, **new or {})
+        try:
+            session = Session(server.url)
+            wait_until(lambda: session.status(slow) == "completed")
+            assert done in session.get("/runs/?q=Marlowe").text
+            assert len(seltz.started) == 2
+        finally:
+            server.stop()
+
+    return restored
+
+
+def test_sqlite(restored, tmp_path):
+    def back_up(settings):
+        copy = tmp_path / "backup.sqlite3"
+        assert command(tmp_path / "old", "backup", str(copy), **settings).returncode == 0
+        (tmp_path / "new/data").mkdir()
+        shutil.copy(copy, tmp_path / "new/data/seltzdash.sqlite3")
+
+    restored(back_up)
+
+
+@pytest.mark.full
+def test_postgresql(restored):
+    require(can_run("postgresql"), "TEST_DATABASE_URL")
+    with postgres_database() as old, postgres_database() as new:
+
+        def back_up(_):
+            dump = subprocess.check_output(["pg_dump", "-Fc", old])
+            subprocess.run(["pg_restore", "-d", new], input=dump, check=True)
+
+        restored(back_up, {"DATABASE_URL": old}, {"DATABASE_URL": new})

@@ -1,0 +1,20 @@
+import pytest
+
+from tests.faults.stack import can_run
+from tests.faults.storm import storm
+from tests.support.services import require
+
+pytestmark = pytest.mark.full
+
+
+@pytest.mark.parametrize("stack", ["sqlite", "postgresql"])
+def test_nothing_is_lost_or_paid_twice(stack, tmp_path):
+    require(can_run(stack), "TEST_DATABASE_URL and redis-server")
+    faults, figures = storm(stack, 80, seed=1, folder=tmp_path)
+    assert set(faults.values()) == {0}, faults
+    assert figures["failed calls"] > 10 and figures["kills and outages"] >= 4
+
+
+def test_the_storm_catches_a_client_that_retries_blindly(tmp_path):
+    faults, _ = storm("sqlite", 60, seed=1, folder=tmp_path, module="tests.faults.careless")
+    assert faults["started twice"] > 0

@@ -1,0 +1,72 @@
+import os
+import signal
+import socket
+import stat
+import subprocess
+
+import pytest
+
+from tests.support.processes import ADMIN, Serve, Session, command, status_of, wait_until
+
+
+@pytest.fixture
+def server(tmp_path):
+    server = Serve(tmp_path, **ADMIN)
+    yield server
+    server.stop()
+
+
+def members(server):
+    found = subprocess.run(["pgrep", "-g", str(server.popen.pid), "-r", "RSD"], capture_output=True)
+    return [int(pid) for pid in found.stdout.split()]
+
+
+def test_ctrl_c_stops_everything_and_runs_survive_the_restart(server, tmp_path):
+    session = Session(server.url)
+    permalink = session.send_form("/runs/new/", query="Quillfeather").headers["location"]
+    wait_until(lambda: session.status(permalink) != "queued")
+    assert server.stop() == 0
+    assert members(server) == [] and "Traceback" not in server.log
+    server.start()
+    wait_until(lambda: session.status(permalink) == "completed")
+    assert stat.S_IMODE((tmp_path / "data").stat().st_mode) == 0o700
+    assert not (tmp_path / "data" / "seltzdash.sqlite3").exists()
+
+
+def test_it_exits_when_a_part_dies(server):
+    found = subprocess.check_output(["pgrep", "-P", str(server.popen.pid), "-f", "worker --beat"])
+    os.kill(int(found), signal.SIGKILL)
+    assert server.popen.wait(20) == 1
+    assert "the worker stopped" in server.log
+    assert status_of(server.url) is None
+
+
+def test_a_taken_port_is_named(tmp_path):
+    with socket.create_server(("127.0.0.1", 0), reuse_port=True) as holder:
+        port = holder.getsockname()[1]
+        result = command(tmp_path, "serve", "--port", str(port))
+    assert result.returncode == 1 and f"Port {port} is already in use" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"DATABASE_URL": "postgres://127.0.0.1:1/x"}, "SELTZ_API_KEY is not"),
+        ({"SELTZDASH_PUBLIC_URL": "research.example"}, "must start with https://"),
+        ({"SELTZDASH_SETTLE_SECONDS": "soon"}, "SELTZDASH_SETTLE_SECONDS"),
+        ({"SELTZDASH_PRICES": "low=cheap"}, "SELTZDASH_PRICES"),
+    ],
+)
+def test_a_bad_setting_is_named(tmp_path, settings, message):
+    result = command(tmp_path, "serve", **settings)
+    assert result.returncode == 1 and message in result.stderr and "Traceback" not in result.stderr
+
+
+def test_the_deploy_check_is_clean_with_a_public_url_from_dot_env(tmp_path):
+    (tmp_path / ".env").write_text("SELTZDASH_PUBLIC_URL=https://research.example\n")
+    result = command(tmp_path, "check", "--deploy", "--fail-level", "WARNING")
+    assert result.returncode == 0, result.stderr
+
+
+def test_no_migration_is_missing(tmp_path):
+    assert command(tmp_path, "makemigrations", "--check", "--dry-run").returncode == 0
