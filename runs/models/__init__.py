@@ -1,4 +1,4 @@
-from runs.models.attempt import Attempt
+from runs.models.attempt import Attempt, Gap
 from runs.models.run import ACTIVE, AT_SELTZ, Body, Run, Status
 from runs.models.state import Connection, ImportState, Lease, Revision, Trouble
 from runs.models.transition import Transition
@@ -10,6 +10,7 @@ __all__ = [
     "Attempt",
     "Body",
     "Connection",
+    "Gap",
     "ImportState",
     "Lease",
     "Revision",

@@ -14,3 +14,11 @@ class Attempt(models.Model):
         null=True, help_text="By Seltz's clock: no run from before this can be the one."
     )
     key_digest = models.CharField(max_length=16)
+
+
+class Gap(models.Model):
+    """A time without ticks, in which another copy of this database may have sent runs."""
+
+    last_run_id = models.BigIntegerField()
+    horizon = models.DateTimeField(null=True)
+    noticed_at = models.DateTimeField(auto_now_add=True)

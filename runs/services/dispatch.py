@@ -4,10 +4,10 @@ import logging
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from runs.models import Attempt, Connection, Run, Status
+from runs.models import Attempt, Connection, Gap, Run, Status
 from runs.seltz import errors
 from runs.seltz.envelope import Envelope
 from runs.services import gateway, lifecycle, listing
@@ -26,6 +26,7 @@ def sendable() -> QuerySet[Run]:
     return (
         Run.objects.filter(status=Status.QUEUED, due_at__lte=timezone.now())
         .exclude(fingerprint__in=Attempt.objects.values("fingerprint"))
+        .exclude(Exists(Gap.objects.filter(last_run_id__gte=OuterRef("id"))))
         .order_by("id")
     )
 

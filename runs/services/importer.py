@@ -11,7 +11,7 @@ from django.utils import timezone
 from runs.models import ImportState
 from runs.models.run import EPOCH
 from runs.seltz import errors
-from runs.services import listing
+from runs.services import gaps, listing
 
 INTERVAL = timedelta(seconds=30)
 
@@ -45,6 +45,7 @@ def import_page() -> bool:
 def _finish(state: ImportState) -> None:
     """A run may be listed late, so the floor rises only to what was on top a while ago."""
     now = timezone.now()
+    gaps.close(state.began_at)
     state.due_at = now + INTERVAL
     if not state.skipped and state.next_floor_seen_at + settings.SELTZ_SETTLE <= state.began_at:
         # The first walk may be very long, and the past need not be walked a second time.

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from runs.models import Connection, Lease
 from runs.seltz.errors import SeltzError
-from runs.services import cancel, confirm, dispatch, gateway, importer, poll
+from runs.services import cancel, confirm, dispatch, gaps, gateway, health, importer, poll
 
 log = logging.getLogger(__name__)
 
@@ -33,13 +33,13 @@ class Job:
 
 SEND = Job(dispatch.is_due, dispatch.send_next)
 JOBS = {
+    "import": Job(importer.is_due, importer.import_page),
     # Two senders, so that one create that hangs does not hold up the queue.
     "send-1": SEND,
     "send-2": SEND,
     "cancel": Job(lambda: cancel.due().exists(), cancel.send_next),
     "poll": Job(lambda: poll.due().exists(), poll.poll, every=1.5),
     "confirm": Job(lambda: confirm.in_doubt().exists(), confirm.look, every=2.5),
-    "import": Job(importer.is_due, importer.import_page),
 }
 
 
@@ -47,6 +47,8 @@ def due() -> Iterator[str]:
     """Names of the jobs that have work. Also proves, by a heartbeat, that ticks arrive."""
     now, connection = timezone.now(), Connection.load()
     if not connection.heartbeat_at or abs(now - connection.heartbeat_at) >= HEARTBEAT:
+        if connection.heartbeat_at and not health.poller_is_alive(connection):
+            gaps.notice(connection, last_seen=connection.heartbeat_at + HEARTBEAT)
         Connection.change(heartbeat_at=now)
     taken = set(Lease.objects.filter(until__gt=now).values_list("name", flat=True))
     for name, job in JOBS.items():

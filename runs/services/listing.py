@@ -3,14 +3,14 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from runs.models import Attempt, Connection, Run
+from runs.models import Attempt, Connection, Gap, Run
 from runs.seltz.envelope import Envelope, Page
 from runs.seltz.likeness import fingerprint, same_options
-from runs.services import gateway, lifecycle, submit
+from runs.services import gaps, gateway, lifecycle, submit
 
 log = logging.getLogger(__name__)
 
@@ -71,20 +71,29 @@ def _place(envelope: Envelope) -> int | None:
     """The run that a new envelope belongs to: a create we lost track of, or else a new row."""
     if run_id := Run.objects.filter(seltz_id=envelope.id).values_list("id", flat=True).first():
         return run_id
-    attempt = Attempt.objects.filter(fingerprint=fingerprint(envelope.query)).first()
-    if attempt is None or not _could_be(attempt, envelope):
-        return _import(envelope)
-    if attempt.ends_at > timezone.now():
-        return None  # The reply may yet come, and it will say for certain.
-    log.info("Run %s found in Seltz's listing, and adopted", attempt.run_id)
-    return attempt.run_id
+    question = fingerprint(envelope.query)
+    attempt = Attempt.objects.filter(fingerprint=question).first()
+    if attempt and _could_be(attempt.run, envelope, attempt.horizon):
+        if attempt.ends_at > timezone.now():
+            return None  # The reply may yet come, and it will say for certain.
+        return _adopt(attempt.run)
+    for gap in Gap.objects.all():
+        for run in gaps.suspects(gap).filter(fingerprint=question).order_by("id"):
+            if _could_be(run, envelope, gap.horizon):
+                return _adopt(run)
+    return _import(envelope)
 
 
-def _could_be(attempt: Attempt, envelope: Envelope) -> bool:
+def _could_be(run: Run, envelope: Envelope, horizon: datetime | None) -> bool:
     # Seltz's times are only ever compared with each other, so our clock may be off.
-    if attempt.horizon and envelope.created_at and envelope.created_at < attempt.horizon:
+    if horizon and envelope.created_at and envelope.created_at < horizon:
         return False
-    return same_options(envelope, attempt.run.body.output_schema, attempt.run.effort)
+    return same_options(envelope, run.body.output_schema, run.effort)
+
+
+def _adopt(run: Run) -> int:
+    log.info("Run %s found in Seltz's listing, and adopted", run.id)
+    return run.id
 
 
 def _import(envelope: Envelope) -> int:

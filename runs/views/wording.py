@@ -97,7 +97,7 @@ def describe(run: Run, in_doubt: bool, trouble: str) -> Words:
                 "Checking that Seltz received it.",
                 "It is sent again only if it surely did not start, so it is never paid for twice.",
             )
-        return WAITS.get(run.error_code) or WAITS[TROUBLE_CODES.get(trouble, "")]
+        return WAITS.get(TROUBLE_CODES.get(trouble, run.error_code), WAITS[""])
     if run.is_active:
         return _under_way(run)
     if run.status == Status.REJECTED:

@@ -213,3 +213,15 @@ def test_a_listing_under_another_key_proves_nothing(ask, tick, seltz, settings):
     settings.SELTZ_API_KEY = "another-organisation"
     tick(31, times=6)
     assert (fresh(run).status, len(seltz.started)) == ("unconfirmed", 1)
+
+
+def test_a_restored_backup_does_not_send_again_what_was_sent_since(ask, tick, seltz):
+    tick()
+    runs = [ask(f"Queued in the backup {number}") for number in range(3)]
+    sent_since = seltz.start_elsewhere("Queued in the backup 1")
+    for number in range(30):
+        seltz.start_elsewhere(f"Later {number}")
+    tick(3600)
+    tick(times=2)
+    assert fresh(runs[1]).seltz_id == sent_since
+    assert (seltz.calls.count("create"), Run.objects.count()) == (2, 33)
