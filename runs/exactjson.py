@@ -42,6 +42,15 @@ def loads(text: str) -> Any:
     return _storable_tree(value) if "\0" in text or _RISKY_ESCAPE.search(text) else value
 
 
+def plain(text: str) -> Any:
+    """Parse into ordinary numbers, for arithmetic. Past a thousand digits they are floats."""
+    return json.loads(
+        quote_deep(text),
+        parse_int=lambda digits: int(digits) if len(digits) < 1000 else float(digits),
+        strict=False,
+    )
+
+
 def dumps(value: Any, indent: int = 0, _level: int = 1) -> str:
     if isinstance(value, str):
         return encode_basestring(value)

@@ -3,7 +3,7 @@ from django.urls import path, register_converter
 from django.urls.converters import IntConverter
 from django.views.generic import RedirectView
 
-from runs.views import accounts, ask, health, run, run_list, sandbox
+from runs.views import accounts, ask, export, health, run, run_list, sandbox, share
 
 
 class IdConverter(IntConverter):
@@ -15,8 +15,12 @@ register_converter(IdConverter, "id")
 urlpatterns = [
     path("runs/", run_list.show),
     path("runs/new/", ask.new),
+    path("runs/schema/", ask.edit_schema),
     path("runs/<id:run_id>/", run.show),
     path("runs/<id:run_id>/cancel/", run.cancel),
+    path("runs/<id:run_id>/export.<slug:extension>", export.run),
+    path("runs/<id:run_id>/share/", share.manage),
+    path("shared/<slug:token>/", share.public),
     path("pulse/", health.pulse),
     path("healthz", health.healthz),
     path("accounts/login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),

@@ -1,5 +1,6 @@
 """All settings, from the environment or a `.env` file. docs/admin.md lists them."""
 
+import logging
 import os
 import re
 from datetime import timedelta
@@ -17,6 +18,16 @@ from seltzdash import datadir
 django_stubs_ext.monkeypatch()
 
 env = environ.Env()
+
+
+def refuse_bad_line(record: logging.LogRecord) -> bool:
+    """django-environ would log the line, key and all, and carry on without it."""
+    if record.levelno >= logging.WARNING:
+        raise ImproperlyConfigured("A line of .env is not NAME=value, with no spaces around =.")
+    return True
+
+
+logging.getLogger("environ.environ").addFilter(refuse_bad_line)
 env.read_env(os.environ.get("SELTZDASH_ENV_FILE", ".env"))
 
 
@@ -139,6 +150,8 @@ CONTENT_SECURITY_POLICY = {
         },
     }
 }
+
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
 
 ROOT_URLCONF = "seltzdash.urls"
 INSTALLED_APPS = [

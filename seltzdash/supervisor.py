@@ -3,6 +3,7 @@
 `serve` replaces itself with this module, so that the process which only waits stays small.
 """
 
+import contextlib
 import ctypes
 import json
 import os
@@ -13,6 +14,7 @@ import time
 
 GRACE_SECONDS = 10
 PR_SET_PDEATHSIG = 1
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def end_with_parent() -> None:
@@ -22,16 +24,17 @@ def end_with_parent() -> None:
 
 
 def supervise(commands: dict[str, list[str]]) -> int:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
-        signal.signal(number, signal.default_int_handler)
+    for number in STOP_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # As by nohup.
+            signal.signal(number, signal.default_int_handler)
     children: dict[str, subprocess.Popen[bytes]] = {}
     try:
         for name, command in commands.items():
-            children[name] = subprocess.Popen(command, preexec_fn=end_with_parent)
-        pid, status = os.wait()
-        time.sleep(0.1)  # Ctrl-C reaches the children too, and one may go before we hear of it.
-        name = next(name for name, child in children.items() if child.pid == pid)
-        code = os.waitstatus_to_exitcode(status)
+            children[name] = subprocess.Popen(command, preexec_fn=end_with_parent, process_group=0)
+        names, pid = {child.pid: name for name, child in children.items()}, 0
+        while pid not in names:  # As a container's first process, we also inherit orphans.
+            pid, status = os.wait()
+        name, code = names[pid], os.waitstatus_to_exitcode(status)
         print(f"seltzdash: the {name} stopped (exit {code}). Stopping the rest.", file=sys.stderr)
         return 1
     except KeyboardInterrupt:
@@ -41,17 +44,18 @@ def supervise(commands: dict[str, list[str]]) -> int:
 
 
 def stop(children: list[subprocess.Popen[bytes]]) -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
     for child in children:
         child.terminate()
     deadline = time.monotonic() + GRACE_SECONDS
     for child in children:
-        try:
+        with contextlib.suppress(subprocess.TimeoutExpired):
             child.wait(max(0, deadline - time.monotonic()))
-        except subprocess.TimeoutExpired:
-            child.kill()
-            child.wait()
+        # The whole group: a web server that was killed leaves its workers on the port.
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(child.pid, signal.SIGKILL)
+        child.wait()
 
 
 if __name__ == "__main__":

@@ -1,15 +1,19 @@
 // HTMX asks for the page again, and the reply is worked into each [data-live] region in place.
 // Nodes that did not change are left alone, and with them scroll, focus, selection and what is open.
 
+// What the reader, not the server, decides.
+const READERS = new Set(["open", "aria-sort", "data-sorted", "data-lit"]);
+
 function morph(node, fresh) {
   if (node.nodeType !== Node.ELEMENT_NODE) {
     if (node.nodeValue !== fresh.nodeValue) node.nodeValue = fresh.nodeValue;
     return;
   }
+  if (node.hasAttribute("data-fixed")) return;
   if (node.tagName === "TIME" && node.dateTime === fresh.dateTime) return;
   for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (name === "open" || value === node.getAttribute(name)) continue;
+    if (READERS.has(name) || value === node.getAttribute(name)) continue;
     if (value === null) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
@@ -29,12 +33,13 @@ function morphChildren(parent, fresh) {
   for (const [node, wanted] of pairs) {
     while (next && !matters(next)) next = next.nextSibling;
     if (node) morph(node, wanted);
+    if (node && parent.hasAttribute("data-sorted")) continue;
     if (node && node === next) next = next.nextSibling;
     else parent.insertBefore(node ?? wanted, next);
   }
 }
 
-export function update(html) {
+function update(html) {
   const page = new DOMParser().parseFromString(html, "text/html");
   for (const fresh of page.querySelectorAll("[data-live]")) {
     const region = document.getElementById(fresh.id);

@@ -1,1 +1,6 @@
+// Reading a result. Without this, footnotes, sources and field links are ordinary links.
+import "./peek.js";
+import "./selection.js";
+import "./sort.js";
 
+addEventListener("beforeprint", () => document.getElementById("whole-question")?.setAttribute("open", ""));

@@ -17,7 +17,7 @@ def server(tmp_path):
 
 
 def members(server):
-    found = subprocess.run(["pgrep", "-g", str(server.popen.pid), "-r", "RSD"], capture_output=True)
+    found = subprocess.run(["pgrep", "-s", str(server.popen.pid), "-r", "RSD"], capture_output=True)
     return [int(pid) for pid in found.stdout.split()]
 
 
@@ -33,12 +33,13 @@ def test_ctrl_c_stops_everything_and_runs_survive_the_restart(server, tmp_path):
     assert not (tmp_path / "data" / "seltzdash.sqlite3").exists()
 
 
-def test_it_exits_when_a_part_dies(server):
-    found = subprocess.check_output(["pgrep", "-P", str(server.popen.pid), "-f", "worker --beat"])
+@pytest.mark.parametrize(("name", "marker"), [("worker", "--beat"), ("web server", "granian")])
+def test_it_exits_when_a_part_dies(server, name, marker):
+    found = subprocess.check_output(["pgrep", "-P", str(server.popen.pid), "-f", "--", marker])
     os.kill(int(found), signal.SIGKILL)
     assert server.popen.wait(20) == 1
-    assert "the worker stopped" in server.log
-    assert status_of(server.url) is None
+    assert f"the {name} stopped" in server.log
+    wait_until(lambda: status_of(server.url) is None, 5)
 
 
 def test_a_taken_port_is_named(tmp_path):
@@ -66,6 +67,12 @@ def test_the_deploy_check_is_clean_with_a_public_url_from_dot_env(tmp_path):
     (tmp_path / ".env").write_text("SELTZDASH_PUBLIC_URL=https://research.example\n")
     result = command(tmp_path, "check", "--deploy", "--fail-level", "WARNING")
     assert result.returncode == 0, result.stderr
+
+
+def test_a_bad_line_in_dot_env_is_refused_without_being_shown(tmp_path):
+    (tmp_path / ".env").write_text("SELTZ_API_KEY = very-secret\n")
+    result = command(tmp_path, "check")
+    assert "NAME=value" in result.stderr and "very-secret" not in result.stderr
 
 
 def test_no_migration_is_missing(tmp_path):

@@ -5,19 +5,11 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
+from runs.admin.readonly import ReadOnly
 from runs.models import ACTIVE, Body, Run, Transition
 from runs.services import cancel, search
 
 MOST_MATCHES = 1000
-
-
-class ReadOnly:
-    """Seltz's facts are not ours to edit, and a paid run is never deleted."""
-
-    def has_add_permission(self, *_: Any, **__: Any) -> bool:
-        return False
-
-    has_change_permission = has_delete_permission = has_add_permission
 
 
 class BodyInline(ReadOnly, admin.StackedInline[Body, Run]):

@@ -1,11 +1,15 @@
+import contextlib
 import secrets
+from functools import cached_property
+from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.http import QueryDict
 
 from runs import exactjson
+from runs.forms.schema_editor import SchemaEditor
 from runs.models import Run
-from runs.schemas import accept
 from runs.services import submit
 
 
@@ -13,27 +17,62 @@ def effort_choices() -> list[tuple[str, str]]:
     return [("", "Seltz’s default"), *((name, name.capitalize()) for name in settings.SELTZ_PRICES)]
 
 
-class AskForm(forms.Form):
+def readable(output_schema: str) -> str:
+    """A stored schema, laid out for editing."""
+    with contextlib.suppress(ValueError):
+        return exactjson.dumps(exactjson.loads(output_schema), indent=2)
+    return output_schema
+
+
+class QuestionForm(forms.Form):
+    """A question, the shape of its answer and an effort."""
+
+    data: QueryDict
     query = forms.CharField(
         label="Question",
         max_length=submit.MAX_QUERY,
         error_messages={"required": "Write the question that you want researched."},
     )
-    output_schema = forms.CharField(label="JSON schema", required=False, strip=False)
+    output_schema = forms.CharField(required=False, strip=False)
     effort = forms.ChoiceField(choices=effort_choices, required=False)
-    previous = forms.ModelChoiceField(Run.objects.all(), required=False)
-    # One per showing of the form, so that a double click or a resent form is one run.
+    # One per showing of the form, so that a double click or a resent form is spent once.
     token = forms.CharField(required=False, initial=secrets.token_hex)
+
+    @cached_property
+    def editor(self) -> SchemaEditor:
+        if self.is_bound:
+            return SchemaEditor.edited(self.data)
+        return SchemaEditor.showing(readable(self.initial.get("output_schema", "")))
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if self.is_editing:  # Nothing is wrong yet with a form that is still being filled in.
+            self.errors.clear()
+
+    @property
+    def is_editing(self) -> bool:
+        """Without JavaScript, the editor's own buttons post the whole form."""
+        return "action" in self.data
+
+    def is_valid(self) -> bool:
+        return super().is_valid() and not self.is_editing
 
     def clean_query(self) -> str:
         return str(self.cleaned_data["query"]).replace("\r\n", "\n")
 
     def clean_output_schema(self) -> str:
-        try:
-            document = accept.parse(self.cleaned_data["output_schema"])
-            return "" if document is None else exactjson.dumps(accept.wrap(document))
-        except accept.SchemaError as error:
-            raise forms.ValidationError(str(error)) from None
+        if self.editor.error or self.editor.blockers:
+            raise forms.ValidationError("Nothing was spent. Mend the schema first.")
+        return exactjson.dumps(self.editor.wrapper) if self.editor.wrapper else ""
+
+    def key(self, *more: object) -> str | None:
+        """The same for a form that is sent twice, and another once it has been edited."""
+        parts: list[Any] = [self.cleaned_data[name] for name in QuestionForm.base_fields]
+        return submit.submission_key(*parts, *more) if self.cleaned_data["token"] else None
+
+
+class AskForm(QuestionForm):
+    previous = forms.ModelChoiceField(Run.objects.all(), required=False)
 
     def ask(self) -> submit.Ask:
         data = self.cleaned_data

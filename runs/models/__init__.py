@@ -1,6 +1,8 @@
 from runs.models.attempt import Attempt, Gap
 from runs.models.run import ACTIVE, AT_SELTZ, Body, Run, Status
+from runs.models.share import ShareLink
 from runs.models.state import Connection, ImportState, Lease, Revision, Trouble
+from runs.models.team import Team
 from runs.models.transition import Transition
 from runs.models.user import Role, User
 
@@ -16,7 +18,9 @@ __all__ = [
     "Revision",
     "Role",
     "Run",
+    "ShareLink",
     "Status",
+    "Team",
     "Transition",
     "Trouble",
     "User",

@@ -55,6 +55,10 @@ class Connection(Singleton):
     next_request_at = models.DateTimeField(default=EPOCH)
     paused_until = models.DateTimeField(default=EPOCH)
 
+    # The listing can fail on one odd run while all else works, so it backs off by itself.
+    listing_failures = models.PositiveIntegerField(default=0)
+    listing_paused_until = models.DateTimeField(default=EPOCH)
+
     # From the last look at the top of the listing: we hold every run newer than `horizon`.
     horizon = models.DateTimeField(null=True)
     horizon_seen_at = models.DateTimeField(default=EPOCH)

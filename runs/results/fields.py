@@ -1,8 +1,11 @@
 """A structured result as a tree whose every value knows its sources."""
 
+import contextlib
+import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, ClassVar
 
 from runs import exactjson
@@ -10,6 +13,7 @@ from runs.seltz.envelope import Output, Source
 
 MAX_DEPTH = 12
 MAX_COLUMNS = 60
+SCALES = [(10**12, "trillion"), (10**9, "billion"), (10**6, "million")]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +35,22 @@ class Value:
         return isinstance(self.data, exactjson.Number)
 
     @property
+    def spellings(self) -> list[str]:
+        """How a page is likely to write it."""
+        if not isinstance(self.data, str | exactjson.Number):
+            return []
+        spelled = [self.text]
+        if self.is_number and re.fullmatch("[0-9]{4,15}", self.text):
+            number = int(self.text)
+            spelled += [] if 1800 <= number <= 2100 else [f"{number:,}"]
+            spelled += [f"{number / size:g} {word}" for size, word in SCALES if number >= size][:1]
+        elif re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", self.text):
+            with contextlib.suppress(ValueError):
+                day = date.fromisoformat(self.text)
+                spelled += [f"{day.day} {day:%B %Y}", f"{day:%B} {day.day}, {day.year}"]
+        return spelled
+
+    @property
     def grounding(self) -> str:
         return "missing" if self.data is None else "cited" if self.sources else "uncited"
 
@@ -38,6 +58,7 @@ class Value:
 @dataclass(frozen=True, slots=True)
 class Record:
     kind: ClassVar = "record"
+    path: str
     entries: dict[str, "Node"]
 
 
@@ -124,7 +145,7 @@ class _Builder:
             )
 
         if isinstance(data, dict):
-            return Record({key: child(key) for key in data})
+            return Record(path, {key: child(key) for key in data})
         items = [child(index) for index in range(len(data))]
         rows = [item for item in items if isinstance(item, Record)]
         columns = list(dict.fromkeys(key for row in rows for key in row.entries))

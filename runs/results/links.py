@@ -21,12 +21,22 @@ def path(url: str) -> str:
     return unquote(match[2] or "").rstrip("/") if match else url
 
 
-def pointing_at(url: str, text: str) -> str:
-    """The address with a text fragment, which makes the browser scroll to `text`."""
-    words = text.split()
-    if not words or ":~:" in url:
+def anchor(field_path: str) -> str:
+    """Spelled the same in an `id` and in an address."""
+    return quote(field_path, safe="").replace("%", "~")
+
+
+def pointing_at(url: str, spellings: list[str]) -> str:
+    """The address with a text fragment, so that the browser scrolls to a spelling that it finds."""
+    directives = [f"text={_fragment(text)}" for text in spellings if text.strip()]
+    if not directives or ":~:" in url:
         return url
+    return f"{url}{'' if '#' in url else '#'}:~:{'&'.join(directives)}"
+
+
+def _fragment(text: str) -> str:
+    words = text.split()
     parts = [words] if len(text) <= LONGEST_FRAGMENT or len(words) < 10 else [words[:4], words[-4:]]
+    spelled = (quote(" ".join(part)[:LONGEST_FRAGMENT], safe="") for part in parts)
     # A dash has a meaning of its own in a fragment, and `quote` never escapes it.
-    fragment = ",".join(quote(" ".join(part), safe="").replace("-", "%2D") for part in parts)
-    return f"{url}{'' if '#' in url else '#'}:~:text={fragment}"
+    return ",".join(spelled).replace("-", "%2D")

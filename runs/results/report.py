@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from html import escape
+from itertools import pairwise
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -16,6 +17,7 @@ from runs.results import citations, links
 
 # Past its own limit markdown-it drops text. Past ours, which is lower, it becomes a paragraph.
 MAX_NESTING = 20
+LONG = 3000
 OUTSIDE = 'target="_blank" rel="noopener noreferrer nofollow"'
 
 
@@ -29,7 +31,8 @@ class Heading:
 @dataclass(frozen=True, slots=True)
 class Report:
     html: str
-    headings: list[Heading]
+    contents: list[Heading]
+    """Empty unless the report is long enough to need a table of contents."""
     citation_counts: Counter[int]
 
 
@@ -98,7 +101,17 @@ def render(text: str, source_ids: Collection[int] = ()) -> Report:
             token.attrs["id"] = anchor = f"section-{len(headings) + 1}"
             words = [c.content for c in tokens[at + 1].children or () if c.type != "citation"]
             headings.append(Heading(int(token.tag[1]), anchor, "".join(words).strip()))
+        elif token.children:
+            for before, child in pairwise(token.children):
+                if (
+                    child.type == "citation"
+                    and before.type == "text"
+                    and before.content[-1:] == " "
+                ):
+                    before.content = before.content[:-1] + "\u202f"  # No footnote starts a line.
         elif "style" in token.attrs:  # The content security policy allows no inline style.
             token.attrs = {"class": str(token.attrs["style"]).removeprefix("text-align:")}
     counts = Counter[int]()
-    return Report(_md.renderer.render(tokens, _md.options, {"counts": counts}), headings, counts)
+    html = _md.renderer.render(tokens, _md.options, {"counts": counts})
+    contents = [heading for heading in headings if heading.level <= 3 and heading.text]
+    return Report(html, contents if len(text) > LONG and len(contents) >= 3 else [], counts)

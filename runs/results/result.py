@@ -4,13 +4,13 @@ from collections import defaultdict
 from dataclasses import dataclass
 
 from runs.results import fields, report
-from runs.seltz.envelope import Output
+from runs.schemas import conformance
+from runs.seltz.envelope import Output, Source
 
 
 @dataclass(frozen=True, slots=True)
 class UsedSource:
-    id: int | None
-    url: str
+    source: Source
     times_in_report: int
     values: list[fields.Value]
 
@@ -21,21 +21,23 @@ class Result:
     fields: fields.Fields | None
     cited: list[UsedSource]
     consulted: list[UsedSource]
+    breaches: list[tuple[str, str]]
 
 
 def source_ids(output: Output) -> set[int]:
     return {source.id for source in output.sources if source.id is not None}
 
 
-def read(output: Output) -> Result:
+def read(output: Output, output_schema: str = "") -> Result:
     rendered, structured = report.render(output.text, source_ids(output)), fields.read(output)
     values = defaultdict(list)
     for value in structured.values if structured else ():
         for source in value.sources:
             values[source].append(value)
     cited, consulted = list[UsedSource](), list[UsedSource]()
-    for source in dict.fromkeys([*output.sources, *values]):
+    for source in {source.anchor: source for source in [*output.sources, *values]}.values():
         times = rendered.citation_counts[source.id] if source.id else 0
-        used = UsedSource(source.id, source.url, times, values[source])
+        used = UsedSource(source, times, values[source])
         (cited if times or used.values else consulted).append(used)
-    return Result(rendered, structured, cited, consulted)
+    breaches = conformance.breaches(output_schema, output.structured) if structured else []
+    return Result(rendered, structured, cited, consulted, breaches)

@@ -10,7 +10,7 @@ MAX_CHARACTERS = 200_000
 MAX_DEPTH = 64
 DEFAULT_NAME = "result"
 
-_FENCE = re.compile(r"^[ \t]*```[\w-]*[ \t]*\r?\n(.*?)^[ \t]*```", re.DOTALL | re.MULTILINE)
+_FENCE = re.compile(r"```[\w-]*")
 _KEYWORDS = {"type", "properties", "items", "$ref", "anyOf", "oneOf", "allOf", "enum", "$schema"}
 
 
@@ -25,9 +25,9 @@ def parse(text: str) -> dict[str, Any] | None:
     text = text.removeprefix("\ufeff")
     if not text.strip():
         return None
-    if fence := _FENCE.search(text):
+    if not text.lstrip().startswith("{") and (fence := _FENCE.search(text)):
         # Blank lines stand in for what came before, so that line numbers stay true.
-        text = "\n" * text.count("\n", 0, fence.start(1)) + fence[1]
+        text = "\n" * text.count("\n", 0, fence.end()) + text[fence.end() :].rsplit("```", 1)[0]
     if exactjson.quote_deep(text, MAX_DEPTH) != text:
         raise SchemaError(f"The schema is nested more than {MAX_DEPTH} brackets deep.")
     try:
@@ -65,6 +65,11 @@ def wrap(document: dict[str, Any]) -> dict[str, Any]:
             "List the fields that you want instead."
         )
     return {"type": "json_schema", "json_schema": {"name": DEFAULT_NAME, "schema": document}}
+
+
+def is_bare(text: str) -> bool:
+    document = parse(text)
+    return document is not None and inner_schema(wrap(document)) is document
 
 
 def inner_schema(wrapper: dict[str, Any]) -> dict[str, Any] | None:

@@ -1,5 +1,6 @@
 """Seltz's run envelope, read so that every form the contract leaves open comes out the same."""
 
+import zlib
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -17,6 +18,11 @@ STOP_REASONS = {
 class Source:
     id: int | None
     url: str
+
+    @property
+    def anchor(self) -> str:
+        """Its place on a page. A citation of a source that is not listed has only its address."""
+        return f"source-{self.id or f'x{zlib.crc32(self.url.encode())}'}"
 
 
 @dataclass(frozen=True, slots=True)

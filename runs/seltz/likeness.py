@@ -5,12 +5,14 @@ import unicodedata
 from typing import Any
 
 from runs import exactjson
+from runs.schemas import walk
 from runs.seltz.envelope import Envelope
 
 
 def fingerprint(query: str) -> str:
-    """Equal for questions that differ only in white space, letter case or Unicode form."""
-    bare = "".join(unicodedata.normalize("NFKC", query).casefold().split())
+    """Equal for questions that differ only in case, Unicode form or what cannot be seen."""
+    folded = unicodedata.normalize("NFKC", query).casefold()
+    bare = "".join(char for char in folded if unicodedata.category(char)[0] not in "CZ")
     return hashlib.sha256(bare.encode()).hexdigest()[:32]
 
 
@@ -29,7 +31,7 @@ def _meaning(output_schema: str) -> Any:
     inner = _decoded(wrapper.get("json_schema"))
     if not isinstance(inner, dict):
         return wrapper.get("type")
-    return ["json_schema", _canonical(_decoded(inner.get("schema")))]
+    return ["json_schema", _field_names(_decoded(inner.get("schema")))]
 
 
 def _decoded(value: Any) -> Any:
@@ -39,11 +41,7 @@ def _decoded(value: Any) -> Any:
         return None
 
 
-def _canonical(value: Any) -> Any:
-    """Without key order, number spelling or unset fields, which a round trip may change."""
-    if isinstance(value, dict):
-        kept = ((key, _canonical(item)) for key, item in value.items())
-        return {key: item for key, item in kept if item}
-    if isinstance(value, list):
-        return [_canonical(item) for item in value]
-    return float(value.text) if isinstance(value, exactjson.Number) else value
+def _field_names(schema: Any) -> set[str]:
+    """All else may be reordered, respelled or filled in on the way. Taking our own run for a
+    stranger's would pay twice, while a stranger who asks for the same fields costs nothing."""
+    return {name for _, inner in walk.subschemas(schema) for name in walk.properties(inner)}

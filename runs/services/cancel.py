@@ -17,8 +17,8 @@ def cancel(run_id: int, user: User) -> Run:
             raise PermissionDenied("Only the person who started a run, or an admin, can cancel it.")
         if run.is_active and not run.is_cancelling:
             run.cancel_asked_at = run.cancel_due_at = timezone.now()
-            if _is_unsent(run):
-                lifecycle.end_unstarted(run, Status.CANCELLED)
+            if run.status == Status.QUEUED and not Attempt.objects.filter(run=run).exists():
+                lifecycle.end_here(run, Status.CANCELLED)
             else:
                 lifecycle.save(run)
         return run
@@ -27,12 +27,8 @@ def cancel(run_id: int, user: User) -> Run:
 def withdraw_if_unsent(run_id: int, user: User) -> None:
     """An edited copy replaces a run that still waits. Otherwise both would be paid for."""
     with lifecycle.editing(run_id) as run:
-        if _is_unsent(run) and user.pk == run.owner_id:
+        if run.status == Status.QUEUED and user.pk == run.owner_id:
             cancel(run_id, user)
-
-
-def _is_unsent(run: Run) -> bool:
-    return run.status == Status.QUEUED and not Attempt.objects.filter(run=run).exists()
 
 
 def due() -> QuerySet[Run]:

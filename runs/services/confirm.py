@@ -1,7 +1,7 @@
 """Settle creates whose outcome is unknown, by looking for them in Seltz's listing."""
 
 import logging
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db.models import QuerySet
@@ -14,6 +14,8 @@ from runs.services import gateway, lifecycle, listing
 log = logging.getLogger(__name__)
 
 MAX_TRIES = 3
+# A wrong key is often put right again, and the run can then still be found.
+KEY_PATIENCE = timedelta(hours=1)
 KEY_CHANGED = "KEY_CHANGED"
 
 
@@ -34,7 +36,8 @@ def look() -> None:
         if horizon and _reaches(taken.page, horizon):
             break
     for attempt in attempts:
-        if attempt.ends_at + settings.SELTZ_SETTLE <= began:
+        is_same_key = attempt.key_digest == gateway.key_digest()
+        if attempt.ends_at + (settings.SELTZ_SETTLE if is_same_key else KEY_PATIENCE) <= began:
             _conclude_absent(attempt)
 
 
@@ -53,10 +56,10 @@ def _conclude_absent(attempt: Attempt) -> None:
         if attempt.key_digest != gateway.key_digest():
             # The new key may show another organisation's listing, which proves nothing.
             run.error_code = KEY_CHANGED
-            lifecycle.end_unstarted(run, Status.UNCONFIRMED)
+            lifecycle.end_here(run, Status.UNCONFIRMED)
         elif run.cancel_asked_at:
-            lifecycle.end_unstarted(run, Status.CANCELLED)
+            lifecycle.end_here(run, Status.CANCELLED)
         elif run.tries >= MAX_TRIES:
-            lifecycle.end_unstarted(run, Status.UNCONFIRMED)
+            lifecycle.end_here(run, Status.UNCONFIRMED)
         else:
             lifecycle.save(run)

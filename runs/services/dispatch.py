@@ -38,7 +38,8 @@ def is_due() -> bool:
 def send_next() -> bool:
     if not is_due():
         return False
-    if Connection.load().horizon_seen_at < timezone.now() - FRESH:
+    # One unreadable run at the top of the listing must not stop all sending.
+    if Connection.load().horizon_seen_at < timezone.now() - FRESH and not gateway.is_listing_down():
         listing.take_page(listing.TOP)
     gateway.wait_for_turn()
     if attempt := _claim():
@@ -63,7 +64,7 @@ def _claim() -> Attempt | None:
 def _send(attempt: Attempt) -> None:
     run, body = attempt.run, attempt.run.body
     try:
-        envelope = gateway.call_now(
+        envelope = gateway.call(
             lambda seltz: seltz.create(body.query, body.output_schema, run.effort)
         )
     except errors.SeltzError as error:
@@ -95,10 +96,10 @@ def _record_failure(attempt: Attempt, error: errors.SeltzError) -> None:
         if isinstance(error, errors.InsufficientCredits):
             Connection.change(out_of_credit_at=now)
         if run.cancel_asked_at:
-            lifecycle.end_unstarted(run, Status.CANCELLED)
+            lifecycle.end_here(run, Status.CANCELLED)
         elif isinstance(error, errors.Unreachable | errors.RateLimited | errors.Unauthenticated):
             run.failures += 1
             run.due_at = now + gateway.backoff(run.failures, gateway.MAX_PAUSE)
             lifecycle.save(run)
         else:
-            lifecycle.end_unstarted(run, Status.REJECTED)
+            lifecycle.end_here(run, Status.REJECTED)

@@ -16,6 +16,7 @@ from django.utils import timezone
 from runs.models import Connection, Trouble
 from runs.seltz import errors
 from runs.seltz.client import Client
+from runs.seltz.envelope import Page
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -23,6 +24,13 @@ T = TypeVar("T")
 # One failure may be one odd run. Several in a row are an outage.
 OUTAGE_AFTER = 3
 MAX_PAUSE = 30
+
+TROUBLES = {
+    errors.Unreachable: Trouble.UNREACHABLE,
+    errors.Uncertain: Trouble.UNREACHABLE,
+    errors.Unauthenticated: Trouble.KEY,
+    errors.RateLimited: Trouble.RATE,
+}
 
 _client = functools.cache(Client)
 
@@ -39,9 +47,21 @@ def backoff(failures: int, longest: float) -> timedelta:
     return timedelta(seconds=min(2 ** min(failures - 1, 20), longest) * random.uniform(0.5, 1))
 
 
-def call(request: Callable[[Client], T]) -> T:
+def read_listing(limit: int, after: str) -> Page:
+    connection = Connection.load()
+    if connection.listing_paused_until > timezone.now():
+        raise Paused
     wait_for_turn()
-    return call_now(request)
+    # A page of long reports may be too heavy to arrive in time.
+    size = max(limit >> min(connection.listing_failures, 4), min(limit, 10))
+    page = call(lambda seltz: seltz.list(size, after), is_listing=True)
+    if connection.listing_failures:
+        Connection.change(listing_failures=0)
+    return page
+
+
+def is_listing_down() -> bool:
+    return Connection.load().listing_failures >= OUTAGE_AFTER
 
 
 def wait_for_turn() -> None:
@@ -62,19 +82,16 @@ def is_paused() -> bool:
     return Connection.objects.filter(paused_until__gt=timezone.now()).exists()
 
 
-def call_now(request: Callable[[Client], T]) -> T:
+def call(request: Callable[[Client], T], is_listing: bool = False) -> T:
+    """Call at once: the caller has waited for its turn."""
     timeout = settings.SELTZ_TIMEOUT.total_seconds()
     client = _client(settings.SELTZ_BASE_URL, settings.SELTZ_API_KEY, timeout)
     try:
         result = request(client)
-    except (errors.Unreachable, errors.Uncertain) as error:
-        _record_failure(Trouble.UNREACHABLE, error)
-        raise
-    except errors.Unauthenticated as error:
-        _record_failure(Trouble.KEY, error)
-        raise
-    except errors.RateLimited as error:
-        _record_failure(Trouble.RATE, error)
+    except errors.SeltzError as error:
+        # Any other refusal is about one run, not about the connection.
+        if type(error) in TROUBLES or is_listing:
+            _record_failure(error, is_listing)
         raise
     _record_success(client)
     return result
@@ -90,13 +107,19 @@ def _record_success(client: Client) -> None:
 
 
 @transaction.atomic
-def _record_failure(trouble: Trouble, error: errors.SeltzError) -> None:
+def _record_failure(error: errors.SeltzError, is_listing: bool) -> None:
     connection, now = Connection.lock(), timezone.now()
+    trouble = TROUBLES.get(type(error), Trouble.UNREACHABLE)
     connection.failures += 1
     connection.checked_at = now
+    is_serious = trouble != Trouble.UNREACHABLE or connection.failures >= OUTAGE_AFTER
     pause = timedelta(seconds=error.retry_after * random.uniform(1, 1.1))
-    if trouble != Trouble.UNREACHABLE or connection.failures >= OUTAGE_AFTER:
+    if is_listing and trouble == Trouble.UNREACHABLE and not isinstance(error, errors.Unreachable):
+        connection.listing_failures += 1
+        connection.listing_paused_until = now + backoff(connection.listing_failures, MAX_PAUSE)
+    elif is_serious:
         pause = max(pause, backoff(connection.failures, MAX_PAUSE))
+    if is_serious:
         if connection.trouble != trouble:
             log.warning("Seltz: %s: %r (request id %r)", trouble, error.message, error.request_id)
         connection.trouble, connection.detail = trouble, error.message

@@ -11,7 +11,7 @@ from django.utils import timezone
 from runs.models import ImportState
 from runs.models.run import EPOCH
 from runs.seltz import errors
-from runs.services import gaps, listing
+from runs.services import gaps, gateway, listing
 
 INTERVAL = timedelta(seconds=30)
 
@@ -23,6 +23,11 @@ def is_due() -> bool:
 def import_page() -> bool:
     """Take in the next page, and say whether the walk goes on."""
     state = ImportState.load()
+    if state.cursor and gateway.is_listing_down():
+        # One unreadable page of the past must not keep new runs out.
+        ImportState.change(due_at=timezone.now() + INTERVAL)
+        listing.take_page(listing.FULL_PAGE)
+        return False
     if not state.cursor:
         state.began_at, state.skipped = timezone.now(), False
     try:

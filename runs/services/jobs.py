@@ -12,7 +12,8 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from runs.models import Connection, Lease
+from runs.models import ACTIVE, Connection, ImportState, Lease, Run
+from runs.models.run import EPOCH
 from runs.seltz.errors import SeltzError
 from runs.services import cancel, confirm, dispatch, gaps, gateway, health, importer, poll
 
@@ -49,12 +50,23 @@ def due() -> Iterator[str]:
     if not connection.heartbeat_at or abs(now - connection.heartbeat_at) >= HEARTBEAT:
         if connection.heartbeat_at and not health.poller_is_alive(connection):
             gaps.notice(connection, last_seen=connection.heartbeat_at + HEARTBEAT)
+        if connection.heartbeat_at and connection.heartbeat_at > now + health.SILENT_FOR:
+            _forget_waits()
         Connection.change(heartbeat_at=now)
     taken = set(Lease.objects.filter(until__gt=now).values_list("name", flat=True))
     for name, job in JOBS.items():
         paused = job.calls_seltz and connection.paused_until > now
         if name not in taken and not paused and job.is_due():
             yield name
+
+
+def _forget_waits() -> None:
+    """Our clock was set back, and every wait would be longer by as much."""
+    Lease.objects.update(until=EPOCH)
+    Run.objects.filter(status__in=ACTIVE).update(due_at=EPOCH)
+    ImportState.change(due_at=EPOCH)
+    waits = ("next_request_at", "paused_until", "listing_paused_until", "horizon_seen_at")
+    Connection.change(**dict.fromkeys(waits, EPOCH))
 
 
 def run(name: str) -> None:

@@ -54,9 +54,10 @@ def set_error(run: Run, error: SeltzError | None) -> None:
     run.request_id = error.request_id[:200] if error else ""
 
 
-def end_unstarted(run: Run, status: Status) -> None:
-    """End a run that Seltz never had, and that therefore cost nothing."""
-    run.ended_at, run.cost, run.cancel_due_at = timezone.now(), Decimal(0), None
+def end_here(run: Run, status: Status) -> None:
+    """End a run without Seltz's word. If Seltz never had it, it cost nothing."""
+    run.ended_at, run.cancel_due_at = timezone.now(), None
+    run.cost = run.cost if run.seltz_id else Decimal(0)
     run.stop_reason = "cancelled" if status == Status.CANCELLED else ""
     _enter(run, status, run.ended_at)
     save(run)

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.utils import timezone
 
@@ -17,8 +17,6 @@ log = logging.getLogger(__name__)
 FULL_PAGE = 100
 # Enough of the top that one run with an odd date cannot mislead us.
 TOP = 10
-# Seltz's servers need not agree on the time to the millisecond.
-SLACK = timedelta(seconds=2)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,13 +27,13 @@ class Taken:
 
 
 def take_page(limit: int, after: str = "") -> Taken:
-    page = gateway.call(lambda seltz: seltz.list(limit, after))
+    page = gateway.read_listing(limit, after)
     seen_at = timezone.now()
     taken = Taken(page, _absorb(page.runs))
     if not after:
-        # The tenth newest, and no older, leaves the least of the listing to search later.
+        # The tenth newest, not the first: Seltz's servers need not agree on the time.
         times = sorted((run.created_at for run in page.runs if run.created_at), reverse=True)
-        horizon = times[TOP - 1] - SLACK if len(times) >= TOP else None
+        horizon = times[TOP - 1] if len(times) >= TOP else None
         Connection.change(horizon=horizon, horizon_seen_at=seen_at)
     return taken
 

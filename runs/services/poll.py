@@ -8,7 +8,7 @@ from math import ceil
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.models import AT_SELTZ, Run
+from runs.models import AT_SELTZ, Run, Status
 from runs.seltz import errors
 from runs.seltz.client import Client
 from runs.seltz.envelope import Envelope
@@ -16,6 +16,8 @@ from runs.services import gateway, lifecycle, listing
 
 GETS_PER_ROUND = 20
 LONGEST_WAIT = 300
+# So many 404s end a run that its owner wants cancelled. Others are asked for without end.
+GIVE_UP_AFTER = 8
 # A page of finished runs is heavy with their outputs, and counts as two requests.
 FINISHED_COST = 1 / listing.FULL_PAGE
 DEEPEST = 20_000
@@ -69,7 +71,7 @@ def _poll_by_listing() -> set[str]:
             seen |= {run.id for run in taken.page.runs}
             if len(wanted - seen) <= 1:
                 break
-    except errors.SeltzError:
+    except (errors.SeltzError, gateway.Paused):
         pass  # One odd run can spoil a page. Asking run by run gets around it.
     return seen
 
@@ -82,7 +84,7 @@ def ask(run: Run, request: Callable[[Client, str], Envelope]) -> bool:
     wait = gateway.backoff(run.failures + 1, LONGEST_WAIT) + timedelta(seconds=1)
     this_run.update(due_at=now + wait, failures=run.failures + 1)
     try:
-        envelope = gateway.call_now(lambda seltz: request(seltz, str(run.seltz_id)))
+        envelope = gateway.call(lambda seltz: request(seltz, str(run.seltz_id)))
     except errors.SeltzError as error:
         _record_failure(run, error)
         return False
@@ -99,8 +101,12 @@ def _record_failure(asked: Run, error: errors.SeltzError) -> None:
             run.due_at, run.failures = timezone.now(), asked.failures
             run.save(update_fields=["due_at", "failures"])
             return
-        if not isinstance(error, errors.NotFound):
+        is_gone = isinstance(error, errors.NotFound)
+        if not is_gone:
             run.due_at = min(run.due_at, timezone.now() + timedelta(seconds=gateway.MAX_PAUSE))
         if run.is_active:
             lifecycle.set_error(run, error)
-            lifecycle.save(run)
+            if is_gone and run.cancel_asked_at and run.failures >= GIVE_UP_AFTER:
+                lifecycle.end_here(run, Status.CANCELLED)
+            else:
+                lifecycle.save(run)

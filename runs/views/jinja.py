@@ -12,9 +12,11 @@ from django_htmx.jinja import htmx_script
 from jinja2 import Environment
 from markupsafe import Markup
 
+from runs.forms.schema_editor import CONFLICT
 from runs.models import Connection
 from runs.results import links
-from runs.services import health
+from runs.schemas import builder
+from runs.services import health, submit
 from runs.views import wording
 
 
@@ -45,6 +47,9 @@ def environment(**options: Any) -> Environment:
     env = Environment(**options, trim_blocks=True, lstrip_blocks=True)
     env.filters.update(when=when, duration=duration, money=money, counted=count)
     env.globals.update(
+        field_types=builder.TYPES,
+        schema_conflict=CONFLICT,
+        price=submit.price,
         get_messages=get_messages,
         htmx_script=htmx_script,
         is_sandbox=lambda: settings.SANDBOX,

@@ -24,8 +24,12 @@ def _context(run: Run) -> dict[str, Any]:
         "run": run,
         "in_doubt": in_doubt,
         "words": wording.describe(run, in_doubt, Connection.load().trouble),
-        "result": result.read(run.body.output) if run.status == Status.COMPLETED else None,
+        "result": read_result(run) if run.status == Status.COMPLETED else None,
     }
+
+
+def read_result(run: Run) -> result.Result:
+    return result.read(run.body.output, run.body.output_schema)
 
 
 @require_POST

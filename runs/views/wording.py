@@ -76,6 +76,7 @@ WAITS = {
 }
 TROUBLE_CODES = {"key": "UNAUTHENTICATED", "rate": "RATE_LIMITED", "unreachable": "UNREACHABLE"}
 LEAVE = "You can close this page: the result will be here."
+ACRONYMS = {"ceo", "cfo", "cto", "eur", "gbp", "hq", "id", "ipo", "url", "usd"}
 STEPS = {
     "queued": "Submitted",
     "pending": "Accepted by Seltz",
@@ -84,8 +85,19 @@ STEPS = {
 }
 
 
+def label(key: str) -> str:
+    """A field's name as a heading: `ceo_name` is "CEO name"."""
+    text = " ".join(word.upper() if word in ACRONYMS else word for word in key.split("_"))
+    return text if "." in text else text[:1].upper() + text[1:]
+
+
 def badge(run: Run) -> str:
     return "cancelling" if run.is_cancelling else "partial" if run.is_partial else run.status
+
+
+def caveat(run: Run) -> str:
+    """What must travel with a result that is handed on, if it is not simply finished."""
+    return "" if run.stop_reason == "finished" else describe(run, False, "").headline
 
 
 def describe(run: Run, in_doubt: bool, trouble: str) -> Words:

@@ -69,3 +69,12 @@ def test_a_run_that_is_listed_late_is_not_missed(tick, seltz):
     seltz.rewrite = lambda text: text
     tick(31)
     assert Run.objects.filter(seltz_id=late).exists()
+
+
+def test_an_unreadable_page_of_the_past_does_not_keep_new_runs_out(tick, seltz):
+    history(seltz, 130)
+    seltz.rewrite = lambda text: "broken" if '"Old question 3"' in text else text
+    tick(times=30)
+    new = seltz.start_elsewhere("New")
+    tick(times=40)
+    assert Run.objects.filter(seltz_id=new).exists()

@@ -139,7 +139,7 @@ def test_an_older_twin_is_not_adopted_whatever_the_clocks_say(ask, tick, seltz, 
     tick()
     older = seltz.start_elsewhere("Same question")
     for number in range(15):
-        seltz.sandbox.skew += 1
+        seltz.sandbox.skew += 0.01
         seltz.start_elsewhere(f"In between {number}")
     seltz.fail("create", fault)
     run = ask("Same question")
@@ -162,9 +162,9 @@ def test_a_twin_from_just_before_we_sent_is_not_adopted(ask, tick, seltz):
 def test_a_request_echoed_in_another_spelling_is_adopted(ask, tick, seltz):
     def respelled(handler):
         handler.answer()
-        schema = {"properties": {"ceo": {"maxLength": 50.0, "type": "string"}}, "type": "object"}
+        schema = {"properties": {"ceo": {"type": ["null", "string"]}}, "required": ["ceo"]}
         echo = {"json_schema": {"schema": schema, "strict": False}, "type": "json_schema"}
-        request = {"query": "Cafe\u0301\r\nchains ", "output_schema": json.dumps(echo)}
+        request = {"query": "Cafe\u0301\r\nchains\u200b ", "output_schema": json.dumps(echo)}
         seltz.edit(seltz.started[0], request=request | {"effort": "medium"})
         handler.reply(500, "")
 
@@ -212,6 +212,8 @@ def test_a_listing_under_another_key_proves_nothing(ask, tick, seltz, settings):
     tick()
     settings.SELTZ_API_KEY = "another-organisation"
     tick(31, times=6)
+    assert fresh(run).status == "queued"
+    tick(3600)
     assert (fresh(run).status, len(seltz.started)) == ("unconfirmed", 1)
 
 

@@ -6,6 +6,7 @@ import pytest
 from runs.models import Connection, Run
 from runs.seltz.client import Client
 from runs.services import health, lifecycle, poll
+from runs.services.cancel import cancel
 from tests.conftest import fresh, steps
 
 
@@ -180,3 +181,30 @@ def test_all_calls_share_one_budget(ask, tick, seltz, settings, monkeypatch):
     tick(0)
     booked = Connection.load().next_request_at - began
     assert booked >= timedelta(seconds=2) * len(seltz.calls) > timedelta(seconds=5)
+
+
+@pytest.mark.parametrize("fault", ["garbage-after", "403", "404"])
+def test_a_listing_that_always_fails_is_reported_and_stops_nothing(ask, tick, seltz, fault):
+    seltz.fail("list", *[fault] * 999)
+    runs = [ask(f"Question {number} [sandbox: 100s]") for number in range(3)]
+    tick(times=150)
+    assert {fresh(run).status for run in runs} == {"completed"}
+    assert seltz.calls.count("list") < 30
+    assert health.problem(Connection.load()) == "unreachable"
+
+
+def test_a_run_that_seltz_has_forgotten_can_be_cancelled(ask, tick, seltz, analyst):
+    run = ask()
+    tick()
+    seltz.sandbox.sql("DELETE FROM run")
+    cancel(run.id, analyst)
+    tick(20, times=20)
+    assert (fresh(run).status, fresh(run).cost) == ("cancelled", run.cost)
+
+
+def test_work_goes_on_when_our_clock_is_set_back(ask, tick, seltz):
+    run = ask()
+    tick(times=2)
+    seltz.sandbox.skew = 1820
+    tick(-1800)
+    assert fresh(run).status == "completed"

@@ -1,11 +1,11 @@
-// Behaviour that every signed-in page shares. Each page also reads and submits without it.
-import "./live.js";
+// Behaviour that every page shares. Each page also reads and submits without it.
 import "./times.js";
 
 document.addEventListener("click", async ({ target }) => {
   for (const menu of document.querySelectorAll(".menu[open]")) {
     if (!menu.contains(target)) menu.open = false;
   }
+  if (target.closest("[data-print]")) print();
   const button = target.closest("[data-copy]");
   if (!button) return;
   const text = new URL(button.dataset.copy, location.href).href;

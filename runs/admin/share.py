@@ -1,0 +1,19 @@
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from runs.admin.readonly import ReadOnly
+from runs.models import ShareLink
+from runs.services import share
+
+
+@admin.register(ShareLink)
+class ShareLinkAdmin(ReadOnly, admin.ModelAdmin[ShareLink]):
+    list_display = ["run", "state", "created_by", "created_at", "expires_at"]
+    list_filter = ["created_by"]
+    actions = ["revoke"]
+    view_on_site = False
+
+    @admin.action(description="Revoke the selected links")
+    def revoke(self, request: HttpRequest, queryset: QuerySet[ShareLink]) -> None:
+        self.message_user(request, f"Revoked {share.revoke(queryset)}.")

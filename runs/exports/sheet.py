@@ -1,0 +1,50 @@
+"""Result rows as a grid of cells, with the sources beside each value."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from runs.exactjson import Number
+from runs.results.fields import Value
+from runs.results.records import Row
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    urls: list[str]
+
+    def __str__(self) -> str:
+        return "\n".join(self.urls)
+
+
+Cell = str | Number | Links
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    before: list[Cell]
+    row: Row
+    after: list[Cell]
+
+
+def grid(
+    before: list[str], columns: list[str], after: list[str], lines: Iterable[Line]
+) -> Iterator[list[Cell]]:
+    """The header, then each line: its leading cells, its result, and its closing cells."""
+    yield [*before, *(f"{name}{part}" for name in columns for part in ("", " (sources)")), *after]
+    for line in lines:
+        cells = (cell for name in columns for cell in _cells(line.row.get(name, [])))
+        yield [*line.before, *cells, *line.after]
+
+
+def columns_of(rows: Iterable[Row]) -> list[str]:
+    return list(dict.fromkeys(name for row in rows for name in row))
+
+
+def _cells(values: list[Value]) -> list[Cell]:
+    found = [value for value in values if value.data is not None]
+    if not found:
+        return ["", "not found" if values else ""]
+    is_number = len(found) == 1 and found[0].is_number
+    urls = [url for v in found for url in [source.url for source in v.sources] or ["uncited"]]
+    text: Cell = found[0].data if is_number else "; ".join(value.text for value in found)
+    return [text, Links(list(dict.fromkeys(urls)))]

@@ -1,0 +1,36 @@
+import secrets
+
+from django.db import models
+from django.utils import timezone
+
+from runs.models.run import Run
+from runs.models.user import User
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
+class ShareLink(models.Model):
+    token = models.CharField(max_length=32, unique=True, default=new_token)
+    run = models.ForeignKey(Run, models.CASCADE, related_name="share_links")
+    created_by = models.ForeignKey(User, models.PROTECT)
+    created_at = models.DateTimeField(auto_now_add=True)
+    expires_at = models.DateTimeField()
+    revoked_at = models.DateTimeField(null=True)
+
+    class Meta:
+        verbose_name = "public link"
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"Link to “{self.run}”"
+
+    def get_absolute_url(self) -> str:
+        return f"/shared/{self.token}/"
+
+    @property
+    def state(self) -> str:
+        if self.revoked_at:
+            return "revoked"
+        return "open" if timezone.now() < self.expires_at else "expired"

@@ -1,0 +1,158 @@
+"""A schema as a list of fields, and back again.
+
+A field carries the schema that it was read from, and only what was edited is written over it. So
+whatever the builder has no control for survives.
+"""
+
+import copy
+from dataclasses import dataclass, field
+from typing import Any
+
+from runs.schemas import repairs, walk
+from runs.schemas.accept import SchemaError
+from runs.schemas.walk import Schema
+
+TYPES: dict[str, tuple[str, Schema]] = {
+    "text": ("Text", {"type": ["string", "null"]}),
+    "number": ("Number", {"type": ["number", "null"]}),
+    "integer": ("Whole number", {"type": ["integer", "null"]}),
+    "boolean": ("Yes or no", {"type": ["boolean", "null"]}),
+    "date": ("Date", {"type": ["string", "null"], "format": "date"}),
+    "texts": ("List of text", {"type": ["array", "null"], "items": {"type": "string"}}),
+}
+OTHER = "other"
+MAX_FIELDS = 150
+_ANNOTATIONS = ("title", "description")
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    name: str = ""
+    type: str = "text"
+    description: str = ""
+    choices: str = ""
+    original: Any = None
+    is_required: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    fields: list[Field] = field(default_factory=list)
+    is_list: bool = False
+    list_name: str = "results"
+
+
+def read(root: Schema) -> Layout | None:
+    """None if the schema is neither one record nor a list of them."""
+    record, list_name = _locate(root)
+    named, required = walk.properties(record), set(walk.required(record))
+    if not walk.is_object(record) or len(named) > MAX_FIELDS:
+        return None
+    fields = [_read_field(root, name, schema, name in required) for name, schema in named.items()]
+    return Layout(fields, list_name is not None, list_name or Layout().list_name)
+
+
+def write(layout: Layout, old: Schema | None) -> Schema | None:
+    """`old` with the layout's fields, or None if there are no fields."""
+    fields = [item for item in layout.fields if item.name or item.description or item.choices]
+    if not fields:
+        return None
+    _check_names([item.name for item in fields])
+    root = copy.deepcopy(old) or repairs.closed_object()
+    written = {item.name: _write_field(root, item) for item in fields}
+    record, list_name = _locate(root)
+    record["properties"] = written
+    required = [item.name for item in fields if item.is_required]
+    if set(required) != set(walk.required(record)):
+        record["required"] = required
+    _reshape(root, record, list_name, layout)
+    return root
+
+
+def _check_names(names: list[str]) -> None:
+    if "" in names:
+        raise SchemaError("One of the fields has no name.")
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise SchemaError(f"Two fields are called “{twice[0]}”. Rename one.")
+
+
+def _locate(root: Schema) -> tuple[Schema, str | None]:
+    """The record's schema, and its list's name: None for no list, empty for one at the top."""
+    top = walk.essence(root, root)
+    holders = {"": top} if "array" in walk.types(top) else walk.properties(top)
+    if len(holders) == 1:
+        ((name, holder),) = holders.items()
+        item = walk.essence(root, walk.essence(root, holder).get("items"))
+        if walk.is_object(item) and item is not top:
+            return item, name
+    return top, None
+
+
+def _reshape(root: Schema, record: Schema, list_name: str | None, layout: Layout) -> None:
+    name = layout.list_name or Layout().list_name
+    if layout.is_list and list_name is None:
+        repairs.put_in_object(root, name)
+        root["properties"][name] = {"type": "array", "items": root["properties"][name]}
+    elif layout.is_list and list_name and list_name != name:
+        top = walk.essence(root, root)
+        top.update(properties={name: top["properties"][list_name]}, required=[name])
+    elif list_name is not None and not layout.is_list:
+        whole = {key: root[key] for key in repairs.ROOT_KEYWORDS if key in root} | record
+        root.clear()
+        root.update(whole)
+
+
+def _read_field(root: Schema, name: str, schema: Any, is_required: bool) -> Field:
+    core = walk.essence(root, schema)
+    item = walk.essence(root, core.get("items"))
+    kind, choices = OTHER, core.get("enum")
+    match walk.types(core):
+        case ["string"]:
+            kind = "date" if core.get("format") == "date" else "text"
+        case ["number" | "integer" | "boolean" as plain]:
+            kind = plain
+        case ["array"] if walk.types(item) == ["string"]:
+            kind, choices = "texts", item.get("enum")
+    listed = [str(c) for c in choices if c is not None] if isinstance(choices, list) else []
+    separator = "; " if any("," in choice for choice in listed) else ", "
+    description = schema.get("description", "") if isinstance(schema, dict) else ""
+    # As a one-line input would hand it back.
+    line = " ".join(str(description).split())
+    return Field(name, kind, line, separator.join(listed), schema, is_required)
+
+
+def _write_field(root: Schema, edited: Field) -> Any:
+    was = _read_field(root, edited.name, edited.original, edited.is_required)
+    if (edited.type, edited.description, edited.choices) == (
+        was.type,
+        was.description,
+        was.choices,
+    ):
+        return edited.original
+    schema = copy.deepcopy(edited.original) if isinstance(edited.original, dict) else {}
+    notes = {key: schema[key] for key in _ANNOTATIONS if key in schema}
+    if edited.type != was.type and edited.type in TYPES:
+        schema = copy.deepcopy(TYPES[edited.type][1]) | notes
+        _set_choices(schema, edited)
+    elif edited.choices != was.choices:
+        # A copy, because other fields may share the definition.
+        schema = copy.deepcopy(walk.essence(root, schema)) | notes
+        _set_choices(schema, edited)
+    if edited.description != was.description:
+        schema["description"] = edited.description
+        if not edited.description:
+            del schema["description"]
+    return schema
+
+
+def _set_choices(schema: Schema, edited: Field) -> None:
+    parts = edited.choices.split(";" if ";" in edited.choices else ",")
+    choices: list[Any] = list(dict.fromkeys(filter(None, map(str.strip, parts))))
+    if choices and edited.type not in ("text", "texts"):
+        raise SchemaError(f"“{edited.name}” has choices, so make it Text or List of text.")
+    if edited.type == "texts":
+        schema["items"] = {"type": "string"} | ({"enum": choices} if choices else {})
+    elif choices:
+        schema["enum"] = choices + ([None] if "null" in schema.get("type", ()) else [])
+    else:
+        schema.pop("enum", None)

@@ -1,0 +1,65 @@
+"""Where a result breaks its schema. Nulls never do: they mean "not found"."""
+
+import logging
+from collections.abc import Callable, Iterator
+from itertools import count, islice
+from typing import Any
+
+import regex
+from jsonschema import ValidationError
+from jsonschema.validators import extend
+from referencing import Registry
+
+from runs import exactjson
+from runs.schemas import accept, check
+
+log = logging.getLogger(__name__)
+
+MOST_BREACHES = 20
+# A few lines of schema can ask for exponential work, so the work is capped by the input's size.
+STEPS_PER_CHARACTER = 2
+PATTERN_SECONDS = 0.05
+
+
+def breaches(output_schema: str, structured: str) -> list[tuple[str, str]]:
+    """Paths and messages. Empty if there is none, or if the schema cannot be applied."""
+    try:
+        schema = accept.inner_schema(exactjson.plain(output_schema))
+        # jsonschema would match these with `re`, which has no time limit.
+        if schema is None or '"patternProperties"' in output_schema:
+            return []
+        kind = check.validator_class(schema)
+        # Left in, a reference back to the top would bring back the ordinary rules.
+        schema.pop("$schema", None)
+        budget = STEPS_PER_CHARACTER * (len(structured) + len(output_schema))
+        # With an empty registry, no remote `$ref` is fetched.
+        validator = _lenient(kind, budget)(schema, registry=Registry())
+        errors = islice(validator.iter_errors(exactjson.plain(structured)), MOST_BREACHES)
+        return [(".".join(map(str, e.absolute_path)), _brief(e.message)) for e in errors]
+    except Exception as error:  # An imported run's schema can be wrong in any way.
+        log.debug("A result could not be checked against its schema: %r", error)
+        return []
+
+
+def _lenient(kind: Any, budget: int) -> Any:
+    steps = count()
+
+    def guarded(rule: Callable[..., Any]) -> Callable[..., Any]:
+        def apply(validator: Any, value: Any, instance: Any, schema: Any) -> Any:
+            if next(steps) > budget:
+                raise TimeoutError("too much work")
+            return None if instance is None else rule(validator, value, instance, schema)
+
+        return apply
+
+    rules = dict(kind.VALIDATORS) | {"pattern": _pattern}
+    return extend(kind, {keyword: guarded(rule) for keyword, rule in rules.items()})  # type: ignore[no-untyped-call]
+
+
+def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[ValidationError]:
+    if isinstance(instance, str) and not regex.search(pattern, instance, timeout=PATTERN_SECONDS):
+        yield ValidationError(f"{instance!r} does not match {pattern!r}")
+
+
+def _brief(message: str) -> str:
+    return message if len(message) <= 160 else f"{message[:70]} … {message[-85:]}"

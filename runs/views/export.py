@@ -1,0 +1,77 @@
+"""Downloads. The Office writers are imported on first use: most processes never need them."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from django.conf import settings
+from django.http import Http404, HttpResponse
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.http import content_disposition_header
+
+from runs import exactjson
+from runs.exports import csvfile, markdown, sheet
+from runs.exports.paper import Cover, file_name
+from runs.models import Connection, Run, Status
+from runs.results import fields, records
+from runs.views import wording
+from runs.views.access import Request
+from runs.views.errors import explain
+
+OFFICE = "application/vnd.openxmlformats-officedocument"
+TYPES = {
+    "csv": "text/csv; charset=utf-8",
+    "docx": f"{OFFICE}.wordprocessingml.document",
+    "json": "application/json",
+    "md": "text/markdown; charset=utf-8",
+    "xlsx": f"{OFFICE}.spreadsheetml.sheet",
+}
+
+
+def run(request: Request, run_id: int, extension: str) -> HttpResponse:
+    run = get_object_or_404(Run, pk=run_id, status=Status.COMPLETED)
+    cover = make_cover(request, run.body.query, run.created_at, run.get_absolute_url())
+    cover.caveats.extend(filter(None, [wording.caveat(run)]))
+    output = run.body.output
+    if extension == "json":
+        content = exactjson.dumps(exactjson.loads(run.body.envelope), indent=2).encode()
+    elif extension == "md":
+        content = markdown.write(output, cover)
+    elif extension == "docx":
+        from runs.exports import word
+
+        content = word.write(output, cover)
+    elif (data := fields.read(output)) and data.root:
+        rows, notes = records.rows(data.root), [" ".join(cover.caveats)] if cover.caveats else []
+        lines = (sheet.Line([], row, [*notes]) for row in rows)
+        grid = sheet.grid([], sheet.columns_of(rows), ["Note"] * len(notes), lines)
+        return spreadsheet(grid, run.title, cover, extension)
+    else:
+        return explain(404, "This run has no table", "Export it as Word or Markdown instead.")
+    return download(content, run.title, cover, extension)
+
+
+def make_cover(request: Request, question: str, when: datetime, path: str) -> Cover:
+    is_sandbox = settings.SANDBOX or Connection.load().is_sandbox
+    caveats = ["Sandbox: invented data, not from Seltz."] if is_sandbox else []
+    return Cover(question, timezone.localtime(when), request.build_absolute_uri(path), caveats)
+
+
+def spreadsheet(
+    grid: Iterable[list[sheet.Cell]], title: str, cover: Cover, extension: str
+) -> HttpResponse:
+    if extension == "csv":
+        return download(csvfile.write(grid), title, cover, extension)
+    if extension != "xlsx":
+        raise Http404
+    from runs.exports import xlsx
+
+    try:
+        return download(xlsx.write(grid, cover), title, cover, extension)
+    except xlsx.TooWide as error:
+        return explain(400, "This table is too wide", str(error))
+
+
+def download(content: bytes, title: str, cover: Cover, extension: str) -> HttpResponse:
+    disposition = content_disposition_header(True, file_name(title, cover.researched_at, extension))
+    return HttpResponse(content, TYPES[extension], headers={"Content-Disposition": disposition})

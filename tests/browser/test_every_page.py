@@ -1,0 +1,53 @@
+"""Every kind of page, light and dark, wide and narrow."""
+
+from axe_playwright_python.sync_playwright import Axe
+
+from tests.browser.conftest import expect_status, start_run
+
+
+def faults_of(tab):
+    faults = []
+    for scheme, width in (("light", 1280), ("dark", 375)):
+        tab.emulate_media(color_scheme=scheme)
+        tab.set_viewport_size({"width": width, "height": 800})
+        for violation in Axe().run(tab).response["violations"]:
+            if violation["impact"] in ("serious", "critical"):
+                faults.append((tab.url, scheme, violation["id"], violation["nodes"][0]["html"]))
+        if (
+            "/admin/" not in tab.url
+            and tab.evaluate("document.documentElement.scrollWidth") > width
+        ):
+            faults.append((tab.url, "is wider than the screen"))
+    return faults
+
+
+def tour(tab):
+    """Stops on each page in turn."""
+    for query in ("[sandbox: 999s]", "[sandbox: 400]"):
+        yield start_run(tab, f"Lumenmoss {query}")
+    yield tab.goto("/runs/new/?example=2")
+    tab.get_by_role("button", name="Start run").click()
+    expect_status(tab, "completed")
+    run = tab.url
+    yield tab.locator(".value .text").first.click()
+    tab.goto(f"{run}share/")
+    yield tab.get_by_role("button", name="Make a public link").click()
+    yield tab.locator(".public-link").click()
+    for path in (
+        "/runs/",
+        "/runs/?q=nothing",
+        "/runs/1/",
+        "/accounts/password/",
+        "/accounts/login/",
+    ):
+        yield tab.goto(path)
+    for path in ("", "runs/run/", f"runs/run/{run.split('/')[-2]}/change/", "runs/user/1/change/"):
+        yield tab.goto(f"/admin/{path}")
+
+
+def test_no_serious_accessibility_fault_and_no_sideways_scroll(tab):
+    faults = []
+    for _ in tour(tab):
+        tab.wait_for_load_state()
+        faults += faults_of(tab)
+    assert not faults, "\n".join(map(str, faults))
