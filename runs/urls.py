@@ -3,7 +3,19 @@ from django.urls import path, register_converter
 from django.urls.converters import IntConverter
 from django.views.generic import RedirectView
 
-from runs.views import accounts, ask, export, health, run, run_list, sandbox, share
+from runs.views import (
+    accounts,
+    ask,
+    batches,
+    export,
+    health,
+    run,
+    run_list,
+    sandbox,
+    saved_questions,
+    share,
+    usage,
+)
 
 
 class IdConverter(IntConverter):
@@ -21,6 +33,16 @@ urlpatterns = [
     path("runs/<id:run_id>/export.<slug:extension>", export.run),
     path("runs/<id:run_id>/share/", share.manage),
     path("shared/<slug:token>/", share.public),
+    path("batches/", batches.index),
+    path("batches/new/", batches.new),
+    path("batches/<id:batch_id>/", batches.show),
+    path("batches/<id:batch_id>/act/", batches.act),
+    path("batches/<id:batch_id>/export.<slug:extension>", export.batch),
+    path("questions/", saved_questions.index),
+    path("questions/new/", saved_questions.edit),
+    path("questions/<id:question_id>/", saved_questions.use),
+    path("questions/<id:question_id>/edit/", saved_questions.edit),
+    path("usage/", usage.show),
     path("pulse/", health.pulse),
     path("healthz", health.healthz),
     path("accounts/login/", LoginView.as_view(template_name="accounts/login.html"), name="login"),

@@ -151,6 +151,7 @@ CONTENT_SECURITY_POLICY = {
     }
 }
 
+DATA_UPLOAD_MAX_MEMORY_SIZE = 15_000_000  # A batch form carries its file along, in base64.
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 2000
 
 ROOT_URLCONF = "seltzdash.urls"

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
@@ -57,11 +55,9 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
         return queryset.filter(Q(pk__in=ids) | Q(seltz_id=term)), False
 
     @admin.action(description="Cancel the selected runs")
-    def cancel_runs(self, request: Any, queryset: QuerySet[Run]) -> None:
-        ids = list(queryset.filter(status__in=ACTIVE).values_list("id", flat=True))
-        for run_id in ids:
-            cancel.cancel(run_id, request.user)
-        self.message_user(request, f"Cancelling {len(ids)}. Runs that have ended stay as they are.")
+    def cancel_runs(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
+        count = cancel.cancel_all(queryset)
+        self.message_user(request, f"Cancelling {count}. Runs that have ended stay as they are.")
 
     @admin.action(description="Refresh the selected runs from Seltz")
     def refresh_runs(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:

@@ -11,7 +11,7 @@ class PeopleAdmin(UserAdmin[User]):
     list_filter = ["role", "is_active"]
     filter_horizontal = []
     fieldsets = [
-        (None, {"fields": ["username", "password", "role", "is_active"]}),
+        (None, {"fields": ["username", "password", "role", "is_active", "monthly_limit"]}),
         ("Person", {"fields": ["first_name", "last_name", "email"]}),
     ]
     add_fieldsets = [(None, {"fields": ["username", "role", "password1", "password2"]})]

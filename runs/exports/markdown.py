@@ -8,7 +8,6 @@ from markdown_it.common.normalize_url import normalizeLink
 from markdown_it.tree import SyntaxTreeNode
 
 from runs.exports.paper import Cover, report_tree
-from runs.exports.sheet import columns_of
 from runs.results import fields, links, records
 from runs.seltz.envelope import Output, Source
 
@@ -101,7 +100,7 @@ class _Writer:
         return f"[^{number}]"
 
     def data(self, rows: list[records.Row]) -> str:
-        columns = columns_of(rows)
+        columns = records.columns(rows)
         body = [["; ".join(map(self.value, row.get(name, []))) for name in columns] for row in rows]
         return _table([[_line(name) for name in columns], *body], ["---"] * len(columns))
 

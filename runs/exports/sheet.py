@@ -30,14 +30,13 @@ def grid(
     before: list[str], columns: list[str], after: list[str], lines: Iterable[Line]
 ) -> Iterator[list[Cell]]:
     """The header, then each line: its leading cells, its result, and its closing cells."""
-    yield [*before, *(f"{name}{part}" for name in columns for part in ("", " (sources)")), *after]
+    # Programs that read by header need every name once.
+    names = [f"{name} (result)" if name in (*before, *after) else name for name in columns]
+    closing = [f"{name} (seltzdash)" if name in before else name for name in after]
+    yield [*before, *(f"{name}{part}" for name in names for part in ("", " (sources)")), *closing]
     for line in lines:
         cells = (cell for name in columns for cell in _cells(line.row.get(name, [])))
         yield [*line.before, *cells, *line.after]
-
-
-def columns_of(rows: Iterable[Row]) -> list[str]:
-    return list(dict.fromkeys(name for row in rows for name in row))
 
 
 def _cells(values: list[Value]) -> list[Cell]:

@@ -12,7 +12,6 @@ from markdown_it.common.normalize_url import normalizeLink
 from markdown_it.tree import SyntaxTreeNode
 
 from runs.exports.paper import Cover, printable, report_tree
-from runs.exports.sheet import columns_of
 from runs.results import fields, links, records
 from runs.seltz.envelope import Output, Source
 
@@ -141,7 +140,7 @@ class _Writer:
             link.append(run._r)
 
     def data(self, rows: list[records.Row]) -> None:
-        columns = columns_of(rows)
+        columns = records.columns(rows)
         if len(rows) > 1 and len(columns) <= WIDEST_TABLE:
             header, *body = self.table(len(rows) + 1, len(columns))
             for name, paragraph in zip(columns, header, strict=True):

@@ -65,6 +65,12 @@ class QuestionForm(forms.Form):
             raise forms.ValidationError("Nothing was spent. Mend the schema first.")
         return exactjson.dumps(self.editor.wrapper) if self.editor.wrapper else ""
 
+    def ask(self) -> submit.Ask:
+        data = self.cleaned_data
+        return submit.Ask(
+            data["query"], data["output_schema"], data["effort"], data.get("previous")
+        )
+
     def key(self, *more: object) -> str | None:
         """The same for a form that is sent twice, and another once it has been edited."""
         parts: list[Any] = [self.cleaned_data[name] for name in QuestionForm.base_fields]
@@ -73,7 +79,3 @@ class QuestionForm(forms.Form):
 
 class AskForm(QuestionForm):
     previous = forms.ModelChoiceField(Run.objects.all(), required=False)
-
-    def ask(self) -> submit.Ask:
-        data = self.cleaned_data
-        return submit.Ask(data["query"], data["output_schema"], data["effort"], data["previous"])

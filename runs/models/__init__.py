@@ -1,5 +1,7 @@
 from runs.models.attempt import Attempt, Gap
+from runs.models.batch import Batch, BatchRow
 from runs.models.run import ACTIVE, AT_SELTZ, Body, Run, Status
+from runs.models.saved_question import SavedQuestion
 from runs.models.share import ShareLink
 from runs.models.state import Connection, ImportState, Lease, Revision, Trouble
 from runs.models.team import Team
@@ -10,6 +12,8 @@ __all__ = [
     "ACTIVE",
     "AT_SELTZ",
     "Attempt",
+    "Batch",
+    "BatchRow",
     "Body",
     "Connection",
     "Gap",
@@ -18,6 +22,7 @@ __all__ = [
     "Revision",
     "Role",
     "Run",
+    "SavedQuestion",
     "ShareLink",
     "Status",
     "Team",

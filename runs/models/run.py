@@ -1,8 +1,9 @@
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 
 from django.db import models
 from django.db.models import Q
+from django.utils import timezone
 
 from runs import exactjson
 from runs.models.user import User
@@ -41,6 +42,7 @@ class Run(models.Model):
     has_schema = models.BooleanField(default=False)
     cost = models.DecimalField("estimated cost", max_digits=9, decimal_places=2, default=0)
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
+    batch = models.ForeignKey("Batch", models.PROTECT, null=True, related_name="runs")
     submission_key = models.CharField(max_length=64, null=True, unique=True)
     fingerprint = models.CharField(max_length=32)
 
@@ -65,7 +67,7 @@ class Run(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["status", "id"], name="run_by_status"),
+            models.Index(fields=["status", "batch", "id"], name="run_by_status"),
             models.Index(fields=["owner", "id"], name="run_by_owner"),
             models.Index(
                 fields=["cancel_due_at"],
@@ -83,6 +85,15 @@ class Run(models.Model):
     @staticmethod
     def id_at(moment: datetime) -> int:
         return (moment - EPOCH) // MICROSECOND
+
+    @staticmethod
+    def first_id_on(day: date) -> int:
+        return Run.id_at(datetime.combine(day, time.min, timezone.get_default_timezone()))
+
+    @staticmethod
+    def title_for(query: str) -> str:
+        line = " ".join(query.split()) or "(no question)"
+        return line if len(line) <= 200 else f"{line[:199]}…"
 
     @property
     def created_at(self) -> datetime:

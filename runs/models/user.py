@@ -3,6 +3,8 @@ from typing import Any
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
+from runs.models.team import limit_field
+
 
 class Role(models.TextChoices):
     VIEWER = "viewer", "Viewer: reads"
@@ -12,6 +14,7 @@ class Role(models.TextChoices):
 
 class User(AbstractUser):
     role = models.CharField(max_length=10, choices=Role, default=Role.ANALYST)
+    monthly_limit = limit_field("In dollars. Leave it empty for the team’s limit per person.")
 
     def __str__(self) -> str:
         return self.get_full_name() or self.username

@@ -1,5 +1,7 @@
 """A structured result as rows and columns, for spreadsheets and batch tables."""
 
+from collections.abc import Iterable
+
 from runs.results.fields import Items, Node, Record, Table, Value
 
 Row = dict[str, list[Value]]
@@ -19,6 +21,10 @@ def rows(root: Node) -> list[Row]:
             # A record's field must not cover one of the same name beside the list.
             found.append(shared | {f"{name}.{k}" if k in shared else k: v for k, v in row.items()})
     return found or [shared]
+
+
+def columns(all_rows: Iterable[Row]) -> list[str]:
+    return list(dict.fromkeys(name for row in all_rows for name in row))
 
 
 def _flatten(node: Node, name: str, row: Row, tables: dict[str, Table] | None) -> None:

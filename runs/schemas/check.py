@@ -49,6 +49,16 @@ def problems(wrapper: Schema) -> list[Problem]:
     return sorted(found, key=lambda problem: not problem.blocks)
 
 
+def approved(text: str) -> str:
+    """The `response_format` to send for what was written, or SchemaError if it is sure to fail."""
+    if (document := accept.parse(text)) is None:
+        return ""
+    wrapper = accept.wrap(document)
+    if blockers := [problem.key for problem in problems(wrapper) if problem.blocks]:
+        raise accept.SchemaError(f"At {blockers[0]}")
+    return exactjson.dumps(wrapper)
+
+
 def validator_class(schema: Any) -> Any:
     draft = schema.get("$schema")
     known = {"$schema": draft} if isinstance(draft, str) and "draft-03" not in draft else {}

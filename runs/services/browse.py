@@ -1,10 +1,9 @@
 """Pages of the run list. A cursor is a run's id, so arrivals never shift a page."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, time, timedelta
+from datetime import date, timedelta
 
 from django.db.models import Q, QuerySet
-from django.utils import timezone
 
 from runs.models import ACTIVE, Run, Status
 from runs.services import search
@@ -37,18 +36,15 @@ def page(filters: Filters) -> tuple[list[Run], int | None]:
     return found[:PAGE_SIZE], found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None
 
 
-def first_id(day: date) -> int:
-    return Run.id_at(datetime.combine(day, time.min, timezone.get_current_timezone()))
-
-
 def _narrowed(filters: Filters) -> QuerySet[Run]:
-    runs = Run.objects.all()
+    # A batch's rows would flood the list. They have their own page, and a search finds them.
+    runs = Run.objects.all() if filters.q else Run.objects.filter(batch=None)
     if filters.status:
         runs = runs.filter(STATUS_FILTERS[filters.status])
     if filters.person:
         runs = runs.filter(owner=None if filters.person == ELSEWHERE else int(filters.person))
     if filters.since:
-        runs = runs.filter(id__gte=first_id(filters.since))
+        runs = runs.filter(id__gte=Run.first_id_on(filters.since))
     if filters.until and filters.until < date.max:
-        runs = runs.filter(id__lt=first_id(filters.until + timedelta(days=1)))
+        runs = runs.filter(id__lt=Run.first_id_on(filters.until + timedelta(days=1)))
     return runs if filters.before is None else runs.filter(id__lt=filters.before)

@@ -3,10 +3,10 @@
 from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from runs.models import AT_SELTZ, Attempt, Run, Status, User
+from runs.models import ACTIVE, AT_SELTZ, Run, Status, User
 from runs.seltz.client import Client
 from runs.services import gateway, lifecycle, poll
 
@@ -15,13 +15,19 @@ def cancel(run_id: int, user: User) -> Run:
     with lifecycle.editing(run_id) as run:
         if not user.can_manage(run.owner_id):
             raise PermissionDenied("Only the person who started a run, or an admin, can cancel it.")
-        if run.is_active and not run.is_cancelling:
-            run.cancel_asked_at = run.cancel_due_at = timezone.now()
-            if run.status == Status.QUEUED and not Attempt.objects.filter(run=run).exists():
-                lifecycle.end_here(run, Status.CANCELLED)
-            else:
-                lifecycle.save(run)
-        return run
+        cancel_all(Run.objects.filter(pk=run_id))
+    return Run.objects.get(pk=run_id)
+
+
+def cancel_all(runs: QuerySet[Run]) -> int:
+    with lifecycle.exclusive():
+        now = timezone.now()
+        count = runs.filter(status__in=ACTIVE, cancel_asked_at=None).update(
+            cancel_asked_at=now, cancel_due_at=now, revision=F("revision") + 1
+        )
+        lifecycle.cancel_unsent(runs)
+        lifecycle.mark_changed()
+    return count
 
 
 def withdraw_if_unsent(run_id: int, user: User) -> None:

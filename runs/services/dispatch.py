@@ -4,13 +4,12 @@ import logging
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from runs.models import Attempt, Connection, Gap, Run, Status
+from runs.models import Attempt, Batch, Connection, Run, Status
 from runs.seltz import errors
 from runs.seltz.envelope import Envelope
-from runs.services import gateway, lifecycle, listing
+from runs.services import gateway, lifecycle, listing, queue
 
 log = logging.getLogger(__name__)
 
@@ -19,20 +18,12 @@ log = logging.getLogger(__name__)
 FRESH = timedelta(seconds=2)
 # Beyond the call's own timeout, for connecting and for recording the outcome.
 CALL_MARGIN = 1.5
-
-
-def sendable() -> QuerySet[Run]:
-    """A question with a create in doubt waits: two in doubt could not be told apart."""
-    return (
-        Run.objects.filter(status=Status.QUEUED, due_at__lte=timezone.now())
-        .exclude(fingerprint__in=Attempt.objects.values("fingerprint"))
-        .exclude(Exists(Gap.objects.filter(last_run_id__gte=OuterRef("id"))))
-        .order_by("id")
-    )
+# A refused create is free, so a batch that is out of credit tries one row now and then.
+CREDIT_RETRY = timedelta(minutes=5)
 
 
 def is_due() -> bool:
-    return sendable().exists()
+    return queue.next_run() is not None
 
 
 def send_next() -> bool:
@@ -49,7 +40,7 @@ def send_next() -> bool:
 
 def _claim() -> Attempt | None:
     with lifecycle.exclusive():
-        run = sendable().select_related("body").first()
+        run = queue.next_run()
         if run is None:
             return None
         return Attempt.objects.create(
@@ -80,6 +71,7 @@ def _record_start(run: Run, envelope: Envelope) -> None:
         if not Run.objects.filter(seltz_id=envelope.id).exists():
             lifecycle.apply(run.id, envelope)
         Connection.change(out_of_credit_at=None)
+        Batch.objects.filter(pk=run.batch_id or 0).update(paused_until=None)
 
 
 def _record_failure(attempt: Attempt, error: errors.SeltzError) -> None:
@@ -97,6 +89,9 @@ def _record_failure(attempt: Attempt, error: errors.SeltzError) -> None:
             Connection.change(out_of_credit_at=now)
         if run.cancel_asked_at:
             lifecycle.end_here(run, Status.CANCELLED)
+        elif run.batch_id and isinstance(error, errors.InsufficientCredits):
+            Batch.objects.filter(pk=run.batch_id).update(paused_until=now + CREDIT_RETRY)
+            lifecycle.save(run)
         elif isinstance(error, errors.Unreachable | errors.RateLimited | errors.Unauthenticated):
             run.failures += 1
             run.due_at = now + gateway.backoff(run.failures, gateway.MAX_PAUSE)

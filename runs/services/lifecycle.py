@@ -7,7 +7,7 @@ from datetime import datetime
 from decimal import Decimal
 
 from django.db import transaction
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from runs import exactjson
@@ -61,6 +61,18 @@ def end_here(run: Run, status: Status) -> None:
     run.stop_reason = "cancelled" if status == Status.CANCELLED else ""
     _enter(run, status, run.ended_at)
     save(run)
+
+
+def cancel_unsent(runs: QuerySet[Run]) -> None:
+    """`end_here` for thousands at once."""
+    unsent, now = runs.filter(status=Status.QUEUED, attempt=None), timezone.now()
+    ids = list(unsent.values_list("id", flat=True))
+    Transition.objects.bulk_create(
+        Transition(run_id=i, status=Status.CANCELLED, at=now) for i in ids
+    )
+    unsent.update(
+        status=Status.CANCELLED, stop_reason="cancelled", ended_at=now, cost=0, cancel_due_at=None
+    )
 
 
 def is_news(envelope: Envelope, status: str, error_code: str) -> bool:

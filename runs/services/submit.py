@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.db.models import Max
 from django.utils import timezone
 
 from runs.models import Body, Run, Status, Transition, User
 from runs.seltz.likeness import fingerprint
-from runs.services import lifecycle, search
+from runs.services import lifecycle, search, spending
 
 MAX_QUERY = 20_000
 
@@ -24,10 +23,6 @@ class Ask:
     """The whole `response_format` object as JSON, or nothing."""
     effort: str = ""
     previous: Run | None = None
-
-
-def price(effort: str) -> Decimal:
-    return settings.SELTZ_PRICES.get(effort, settings.SELTZ_DEFAULT_PRICE)
 
 
 def submission_key(*parts: object) -> str:
@@ -44,8 +39,9 @@ def submit(owner: User, ask: Ask, key: str | None = None) -> tuple[Run, bool]:
 
 def submit_all(owner: User, asks: Sequence[Ask], **fields: object) -> list[Run]:
     if not owner.can_submit:
-        raise PermissionDenied("Your role can read runs, but not start them.")
+        raise PermissionDenied(f"{owner} may not start runs.")
     with lifecycle.exclusive():
+        spending.require_room(owner, sum((spending.price(ask.effort) for ask in asks), Decimal(0)))
         now = timezone.now()
         newest = Run.objects.aggregate(id=Max("id"))["id"] or 0
         runs = insert(asks, max(Run.id_at(now), newest + 1), owner=owner, **fields)
@@ -60,10 +56,10 @@ def insert(asks: Sequence[Ask], first_id: int, **fields: object) -> list[Run]:
     runs = Run.objects.bulk_create(
         Run(
             id=run_id,
-            title=_title(ask.query),
+            title=Run.title_for(ask.query),
             effort=ask.effort,
             has_schema=bool(ask.output_schema),
-            cost=price(ask.effort),
+            cost=spending.price(ask.effort),
             previous=ask.previous,
             fingerprint=fingerprint(ask.query),
             **fields,
@@ -76,8 +72,3 @@ def insert(asks: Sequence[Ask], first_id: int, **fields: object) -> list[Run]:
     )
     search.add_questions((body.run_id, body.query) for body in bodies)
     return runs
-
-
-def _title(query: str) -> str:
-    line = " ".join(query.split()) or "(no question)"
-    return line if len(line) <= 200 else f"{line[:199]}…"

@@ -12,8 +12,9 @@ from django.utils.http import content_disposition_header
 from runs import exactjson
 from runs.exports import csvfile, markdown, sheet
 from runs.exports.paper import Cover, file_name
-from runs.models import Connection, Run, Status
+from runs.models import Batch, Connection, Run, Status
 from runs.results import fields, records
+from runs.services import batch_table
 from runs.views import wording
 from runs.views.access import Request
 from runs.views.errors import explain
@@ -44,11 +45,32 @@ def run(request: Request, run_id: int, extension: str) -> HttpResponse:
     elif (data := fields.read(output)) and data.root:
         rows, notes = records.rows(data.root), [" ".join(cover.caveats)] if cover.caveats else []
         lines = (sheet.Line([], row, [*notes]) for row in rows)
-        grid = sheet.grid([], sheet.columns_of(rows), ["Note"] * len(notes), lines)
+        grid = sheet.grid([], records.columns(rows), ["Note"] * len(notes), lines)
         return spreadsheet(grid, run.title, cover, extension)
     else:
         return explain(404, "This run has no table", "Export it as Word or Markdown instead.")
     return download(content, run.title, cover, extension)
+
+
+def batch(request: Request, batch_id: int, extension: str) -> HttpResponse:
+    batch = get_object_or_404(Batch, pk=batch_id)
+    cover = make_cover(request, batch.query, batch.created_at, batch.get_absolute_url())
+    site, lines = request.build_absolute_uri("/")[:-1], list[sheet.Line]()
+    for entry in batch_table.entries(batch.rows.all()):
+        row, run = entry.row, entry.row.run
+        notes = [row.problem, *cover.caveats]
+        after: list[sheet.Cell] = [
+            wording.row_status(row),
+            sheet.Links([site + run.get_absolute_url()]) if run else "",
+            " ".join(filter(None, notes)),
+        ]
+        if not batch.output_schema:
+            cited = [f"[{source.id}] {source.url}" for source in entry.sources]
+            after = [entry.report, "\n".join(cited), *after]
+        lines += [sheet.Line(row.cells, record, after) for record in entry.records]
+    closing = [*([] if batch.output_schema else ["Report", "Sources"]), "Status", "Run", "Note"]
+    grid = sheet.grid(batch.columns, records.columns(line.row for line in lines), closing, lines)
+    return spreadsheet(grid, str(batch), cover, extension)
 
 
 def make_cover(request: Request, question: str, when: datetime, path: str) -> Cover:

@@ -16,7 +16,7 @@ from runs.forms.schema_editor import CONFLICT
 from runs.models import Connection
 from runs.results import links
 from runs.schemas import builder
-from runs.services import health, submit
+from runs.services import health, spending
 from runs.views import wording
 
 
@@ -49,7 +49,7 @@ def environment(**options: Any) -> Environment:
     env.globals.update(
         field_types=builder.TYPES,
         schema_conflict=CONFLICT,
-        price=submit.price,
+        price=spending.price,
         get_messages=get_messages,
         htmx_script=htmx_script,
         is_sandbox=lambda: settings.SANDBOX,

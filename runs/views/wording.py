@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from runs.models import Run, Status
+from runs.models import BatchRow, Run, Status
 from runs.services.confirm import KEY_CHANGED
 
 
@@ -68,6 +68,11 @@ WAITS = {
         f"{FREE} It is sent by itself once an admin has corrected SELTZ_API_KEY.",
         "bad",
     ),
+    "INSUFFICIENT_CREDITS": Words(
+        "Its batch is paused: the account is out of credit.",
+        f"{FREE} It goes on by itself once an admin has added credit at Seltz.",
+        "warn",
+    ),
     "RATE_LIMITED": Words("Seltz asked us to slow down.", f"{FREE} It will be sent shortly."),
     "UNREACHABLE": Words(
         "Seltz cannot be reached.", f"{FREE} It is sent by itself when Seltz is back.", "warn"
@@ -93,6 +98,10 @@ def label(key: str) -> str:
 
 def badge(run: Run) -> str:
     return "cancelling" if run.is_cancelling else "partial" if run.is_partial else run.status
+
+
+def row_status(row: BatchRow) -> str:
+    return badge(row.run) if row.run else "not started" if row.question else "skipped"
 
 
 def caveat(run: Run) -> str:

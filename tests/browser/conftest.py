@@ -22,7 +22,7 @@ def browser():
 @pytest.fixture(scope="package")
 def site(browser, tmp_path_factory):
     """`seltzdash serve` with its sandbox, shared by the browser tests."""
-    server = Serve(tmp_path_factory.mktemp("site"), **ADMIN)
+    server = Serve(tmp_path_factory.mktemp("site"), SELTZDASH_REQUESTS_PER_SECOND="50", **ADMIN)
     yield server
     server.stop()
     assert "Traceback" not in server.log

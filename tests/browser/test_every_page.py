@@ -4,13 +4,21 @@ from axe_playwright_python.sync_playwright import Axe
 
 from tests.browser.conftest import expect_status, start_run
 
+# Preloading injects styles, which the security policy rightly refuses.
+OPTIONS = {"preload": False, "resultTypes": ["violations"]}
+
+
+def violations(tab):
+    tab.evaluate(Axe().axe_script)
+    return tab.evaluate("options => axe.run(options)", OPTIONS)["violations"]
+
 
 def faults_of(tab):
     faults = []
     for scheme, width in (("light", 1280), ("dark", 375)):
         tab.emulate_media(color_scheme=scheme)
         tab.set_viewport_size({"width": width, "height": 800})
-        for violation in Axe().run(tab).response["violations"]:
+        for violation in violations(tab):
             if violation["impact"] in ("serious", "critical"):
                 faults.append((tab.url, scheme, violation["id"], violation["nodes"][0]["html"]))
         if (
@@ -40,6 +48,18 @@ def tour(tab):
         "/accounts/password/",
         "/accounts/login/",
     ):
+        yield tab.goto(path)
+    tab.goto("/questions/new/?example=1")
+    tab.get_by_label("Name for the team").fill("Briefing")
+    yield tab.get_by_label("Question", exact=True).fill("Who runs {Company}? [sandbox: 0s]")
+    yield tab.get_by_role("button", name="Save", exact=True).click()
+    tab.get_by_role("link", name="Ask about a spreadsheet").click()
+    tab.get_by_label("Or paste them").fill("Company\tCode\nLumenmoss\t1\n\t2")
+    tab.get_by_label("Name", exact=True).fill("ceo")
+    yield tab.get_by_role("button", name="Preview").click()
+    tab.get_by_role("button", name="Run it").click()
+    yield expect_status(tab, "completed")
+    for path in ("/batches/", "/questions/", "/usage/"):
         yield tab.goto(path)
     for path in ("", "runs/run/", f"runs/run/{run.split('/')[-2]}/change/", "runs/user/1/change/"):
         yield tab.goto(f"/admin/{path}")

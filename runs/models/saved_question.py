@@ -1,0 +1,19 @@
+from django.db import models
+
+from runs.models.user import User
+
+
+class SavedQuestion(models.Model):
+    """Runs and batches copy what they use, so editing this never changes them."""
+
+    name = models.CharField(max_length=120)
+    query = models.TextField()
+    output_schema = models.TextField(blank=True)
+    effort = models.CharField(max_length=40, blank=True)
+    owner = models.ForeignKey(User, models.PROTECT)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return f"/questions/{self.pk}/"

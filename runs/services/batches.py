@@ -1,0 +1,100 @@
+"""Starting, releasing, retrying and cancelling a batch. Its rows become ordinary runs."""
+
+from collections import Counter
+from dataclasses import replace
+from decimal import Decimal
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import Count, Q, QuerySet, Sum
+
+from runs.models import ACTIVE, Batch, BatchRow, Run, Status, User
+from runs.services import cancel, lifecycle, submit
+from runs.tables.plan import Plan
+
+TRIAL = 3
+FAILED = Q(run__status__in=(Status.FAILED, Status.REJECTED, Status.UNCONFIRMED))
+WAITING = (Q(run=None) & ~Q(question="")) | Q(run__status=Status.CANCELLED)
+GROUPS = {
+    "completed": Q(run__status=Status.COMPLETED),
+    "active": Q(run__status__in=ACTIVE),
+    "failed": FAILED,
+    "waiting": WAITING,
+    "skipped": Q(question=""),
+}
+
+
+def start(
+    owner: User, ask: submit.Ask, plan: Plan, file_name: str, trial: bool, key: str | None = None
+) -> Batch:
+    with lifecycle.exclusive():
+        if key and (earlier := Batch.objects.filter(submission_key=key).first()):
+            return earlier
+        batch = Batch.objects.create(
+            owner=owner,
+            query=ask.query,
+            output_schema=ask.output_schema,
+            effort=ask.effort,
+            file_name=file_name[:255],
+            columns=plan.columns,
+            submission_key=key,
+        )
+        rows = [
+            BatchRow(
+                batch=batch, line=r.line, cells=r.cells, question=r.question, problem=r.problem
+            )
+            for r in plan.rows
+        ]
+        _submit(batch, rows, plan.questions[: TRIAL if trial else None])
+    return batch
+
+
+def run_rows(batch: Batch, user: User, which: Q, expected: int) -> None:
+    """Submit these rows. A button that is pressed twice no longer finds the number it showed."""
+    _require_manager(batch, user)
+    with lifecycle.exclusive():
+        rows = list(batch.rows.filter(which))
+        questions = list(dict.fromkeys(row.question for row in rows))
+        if questions and len(questions) == expected:
+            _submit(batch, rows, questions)
+
+
+def cancel_rest(batch: Batch, user: User) -> None:
+    _require_manager(batch, user)
+    with lifecycle.exclusive():
+        cancel.cancel_all(batch.runs.all())
+        resume(batch, user)
+
+
+def resume(batch: Batch, user: User) -> None:
+    _require_manager(batch, user)
+    with lifecycle.exclusive():
+        Batch.objects.filter(pk=batch.pk).update(paused_until=None)
+        lifecycle.mark_changed()
+
+
+def progress(batch: Batch) -> Counter[str]:
+    """How many rows are in each group, and how many runs it would take to do a group again."""
+    counts = {name: Count("id", filter=rows) for name, rows in GROUPS.items()}
+    for name in ("failed", "waiting"):
+        counts[f"{name}_runs"] = Count("id", filter=GROUPS[name] & Q(problem=""))
+    return Counter(batch.rows.aggregate(rows=Count("id"), **counts))
+
+
+def cost(runs: QuerySet[Run]) -> Decimal:
+    return runs.aggregate(sum=Sum("cost"))["sum"] or Decimal(0)
+
+
+def _submit(batch: Batch, rows: list[BatchRow], questions: list[str]) -> None:
+    ask = submit.Ask("", batch.output_schema, batch.effort)
+    runs = submit.submit_all(batch.owner, [replace(ask, query=q) for q in questions], batch=batch)
+    by_question = dict(zip(questions, runs, strict=True))
+    for row in rows:
+        row.run = by_question.get(row.question)
+    BatchRow.objects.bulk_create(
+        rows, update_conflicts=True, unique_fields=["batch", "line"], update_fields=["run"]
+    )
+
+
+def _require_manager(batch: Batch, user: User) -> None:
+    if not user.can_manage(batch.owner_id):
+        raise PermissionDenied("Only the person who started a batch, or an admin, can change it.")

@@ -1,0 +1,56 @@
+"""A month's estimated spending, by day, person, effort and outcome."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from decimal import Decimal
+from typing import Any
+
+from django.db.models import Count, F, Sum
+from django.utils import timezone
+
+from runs.models import Run
+from runs.services import spending
+
+# Every time zone's day starts on a quarter of an hour.
+QUARTER_HOUR = 15 * 60 * 10**6
+
+
+@dataclass
+class Total:
+    runs: int = 0
+    cost: Decimal = Decimal(0)
+
+
+def _totals() -> defaultdict[Any, Total]:
+    return defaultdict(Total)
+
+
+@dataclass
+class Usage:
+    days: dict[date, Total]
+    whole: Total = field(default_factory=Total)
+    people: defaultdict[int | None, Total] = field(default_factory=_totals)
+    efforts: defaultdict[str, Total] = field(default_factory=_totals)
+    outcomes: defaultdict[str, Total] = field(default_factory=_totals)
+
+
+def of(month: date) -> Usage:
+    length = (spending.next_month(month) - month).days
+    usage = Usage({month + timedelta(days=day): Total() for day in range(length)})
+    runs, sums = spending.runs_in(month).order_by(), (Count("id"), Sum("cost"))
+    quarters = runs.annotate(quarter=F("id") / QUARTER_HOUR).values_list("quarter")
+    for quarter, count, cost in quarters.annotate(*sums):
+        day = timezone.localdate(Run(id=quarter * QUARTER_HOUR).created_at)
+        _add(count, cost, usage.days[day], usage.whole)
+    for owner, effort, status, count, cost in runs.values_list(
+        "owner", "effort", "status"
+    ).annotate(*sums):
+        _add(count, cost, usage.people[owner], usage.efforts[effort], usage.outcomes[status])
+    return usage
+
+
+def _add(runs: int, cost: Decimal, *totals: Total) -> None:
+    for total in totals:
+        total.runs += runs
+        total.cost += cost

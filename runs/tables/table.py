@@ -1,0 +1,121 @@
+"""A file of rows as people really save it, made into a clean table.
+
+The question's placeholders say what the header looks like. That finds the separator, the sheet and
+the header under any title, with no guessing.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain
+
+from runs.tables import blanks, delimited
+from runs.tables.limits import HEADER_WITHIN, MAX_BYTES, MAX_COLUMNS, MAX_ROWS, Line, TableError
+
+_CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+_PADDING = re.compile(r"\A[\s\u200b\ufeff]+|(?<![\s\u200b\ufeff])[\s\u200b\ufeff]+\Z")
+
+
+@dataclass(frozen=True, slots=True)
+class Table:
+    columns: list[str]
+    lines: list[Line]
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    rank: tuple[int, ...]
+    header: Line
+    below: Iterator[Line]
+
+
+def read(data: bytes, template: str) -> Table:
+    if len(data) > MAX_BYTES:
+        raise TableError(f"The file is larger than {MAX_BYTES // 10**6} MB. Split it.")
+    wanted = {blanks.key(name) for name in blanks.braced(template)}
+    best = _find_header(data, wanted)
+    header_line, header = best.header
+    keys = [blanks.key(name) for name in header]
+    if len(header) > MAX_COLUMNS:
+        raise TableError(f"The file has more than {MAX_COLUMNS} columns. Remove some.")
+    _check_placeholders(template, header, keys)
+    lines: list[Line] = []
+    for number, cells in best.below:
+        if len(cells) > len(header):
+            raise TableError(
+                f"Line {number} has {len(cells)} cells, but the header on line {header_line} has "
+                f"{len(header)}. Name every column, and quote a cell that holds the separator."
+            )
+        if cells != header:  # Files that were joined repeat their header.
+            lines.append((number, cells + [""] * (len(header) - len(cells))))
+        if len(lines) > MAX_ROWS:
+            raise TableError(f"The file has more than {MAX_ROWS:,} rows. Split it.")
+    if not lines:
+        raise TableError("There are no rows under the header.")
+    kept = [at for at, name in enumerate(header) if name or any(cells[at] for _, cells in lines)]
+    return Table(
+        [" ".join(header[at].split()) or f"Column {at + 1}" for at in kept],
+        [(number, [cells[at] for at in kept]) for number, cells in lines],
+    )
+
+
+def _readings(data: bytes) -> list[Iterator[Line]]:
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise TableError("This is an old or password-protected workbook. Save it as plain .xlsx.")
+    if not data.startswith(b"PK\x03\x04"):
+        return delimited.readings(data)
+    from runs.tables import workbook  # Large, and most processes never need it.
+
+    return workbook.readings(data)
+
+
+def _find_header(data: bytes, wanted: set[str]) -> _Candidate:
+    """The row that names the most placeholders, then the widest, then the first."""
+    candidates, failures = list[_Candidate](), list[TableError]()
+    is_workbook = data.startswith(b"PK\x03\x04")
+    for order, reading in enumerate(_readings(data)):
+        lines, top = _tidy(reading), list[Line]()
+        try:
+            for _, line in zip(range(HEADER_WITHIN), lines, strict=False):
+                top.append(line)
+        except TableError as error:  # Perhaps only because this is the wrong separator.
+            failures.append(error)
+            lines = _failing(error)
+        for at, (_, cells) in enumerate(top):
+            named = len(wanted & {blanks.key(cell) for cell in cells[: MAX_COLUMNS + 1]})
+            # A row as wide as the next is more likely a header than a stray comma is.
+            width = sum(map(bool, cells))
+            is_backed = bool(named) or all(len(c) == len(cells) for _, c in top[at + 1 : at + 3])
+            sheet_first = -order if is_workbook else 0
+            rank = (named, sheet_first, is_backed, width, len(cells), -at)
+            candidates.append(_Candidate(rank, top[at], chain(top[at + 1 :], lines)))
+    if not candidates:
+        raise failures[0] if failures else TableError("There are no rows to read.")
+    return max(candidates, key=lambda candidate: candidate.rank)
+
+
+def _failing(error: TableError) -> Iterator[Line]:
+    yield from ()
+    raise error
+
+
+def _tidy(lines: Iterator[Line]) -> Iterator[Line]:
+    """Without padding, empty cells at the end of a row, or empty rows."""
+    for number, raw in lines:
+        cells = [_PADDING.sub("", _CONTROL.sub(" ", cell)) for cell in raw]
+        while cells and not cells[-1]:
+            cells.pop()
+        if (cells and cells[0].strip(",;|")) or len(cells) > 1:
+            yield number, cells
+
+
+def _check_placeholders(template: str, header: list[str], keys: list[str]) -> None:
+    columns = ", ".join(f"{{{name[:60]}}}" for name in header if name)
+    if unknown := [name for name in blanks.names(template) if blanks.key(name) not in keys]:
+        raise TableError(f"There is no column for {{{unknown[0]}}}. The columns are {columns}.")
+    used = [name for name in blanks.braced(template) if blanks.key(name) in filter(None, keys)]
+    if not used:
+        raise TableError(f"Put a column’s name in the question. The columns are {columns}.")
+    for name in used:
+        if keys.count(blanks.key(name)) > 1:
+            raise TableError(f"Two columns are called {{{name}}}. Rename one.")
