@@ -26,7 +26,7 @@ def corrected(keyword: str, value: Any) -> Any:
     """What an invalid keyword most likely meant, or None if it had better go."""
     if keyword == "type":
         given = value if isinstance(value, list) else [value]
-        spelled = ("null" if name is None else str(name).lower() for name in given)
+        spelled = ("null" if name is None else str(name).lower().strip(" .") for name in given)
         names = list(dict.fromkeys(TYPE_NAMES.get(name, "string") for name in spelled))
         return names[0] if len(names) == 1 else names or None
     if keyword in ("required", "enum") and isinstance(value, str):

@@ -12,7 +12,8 @@ from itertools import chain
 from runs.tables import blanks, delimited
 from runs.tables.limits import HEADER_WITHIN, MAX_BYTES, MAX_COLUMNS, MAX_ROWS, Line, TableError
 
-_CONTROL = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+# Terminal colour codes too.
+_CONTROL = re.compile("\x1b\\[[0-9;]*m|[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _PADDING = re.compile(r"\A[\s\u200b\ufeff]+|(?<![\s\u200b\ufeff])[\s\u200b\ufeff]+\Z")
 
 
