@@ -3,16 +3,20 @@ from django.urls import path, register_converter
 from django.urls.converters import IntConverter
 from django.views.generic import RedirectView
 
+from runs.api import views as api
 from runs.views import (
     accounts,
     ask,
     batches,
+    compare,
     export,
     health,
+    notices,
     run,
     run_list,
     sandbox,
     saved_questions,
+    schedules,
     share,
     usage,
 )
@@ -42,6 +46,17 @@ urlpatterns = [
     path("questions/new/", saved_questions.edit),
     path("questions/<id:question_id>/", saved_questions.use),
     path("questions/<id:question_id>/edit/", saved_questions.edit),
+    path("runs/<id:run_id>/compare/", compare.show),
+    path("runs/<id:run_id>/compare/<id:old_id>/", compare.show),
+    path("runs/<id:run_id>/repeat/", schedules.create),
+    path("recurring/", schedules.index),
+    path("recurring/<id:schedule_id>/", schedules.show),
+    path("recurring/<id:schedule_id>/edit/", schedules.edit),
+    path("recurring/<id:schedule_id>/act/", schedules.act),
+    path("notices/", notices.index),
+    path("accounts/", accounts.account),
+    path("v1/openapi.json", api.openapi),
+    path("v1/<path:path>", api.serve),
     path("usage/", usage.show),
     path("pulse/", health.pulse),
     path("healthz", health.healthz),

@@ -33,7 +33,7 @@ env.read_env(os.environ.get("SELTZDASH_ENV_FILE", ".env"))
 
 def text(name: str, default: str = "") -> str:
     """A variable that is set but empty counts as unset."""
-    return str(env.str(name, "")).strip() or default
+    return os.environ.get(name, "").strip() or default
 
 
 def number(name: str, default: str) -> Decimal:
@@ -210,6 +210,17 @@ WHITENOISE_USE_FINDERS = True
 USE_I18N = False
 TIME_ZONE = text("SELTZDASH_TIME_ZONE", "UTC")
 
+# Mail. With no host, the account page does not offer it.
+
+EMAIL_HOST = text("EMAIL_HOST")
+EMAIL_USE_TLS = env.parse_value(text("EMAIL_USE_TLS"), bool)
+EMAIL_USE_SSL = env.parse_value(text("EMAIL_USE_SSL"), bool)
+EMAIL_PORT = int(number("EMAIL_PORT", "465" if EMAIL_USE_SSL else "587" if EMAIL_USE_TLS else "25"))
+EMAIL_HOST_USER = text("EMAIL_HOST_USER")
+EMAIL_HOST_PASSWORD = text("EMAIL_HOST_PASSWORD")
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = text("DEFAULT_FROM_EMAIL", "seltzdash@localhost")
+
 # People
 
 AUTH_USER_MODEL = "runs.User"
@@ -254,6 +265,7 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "runs": {"level": text("SELTZDASH_LOG_LEVEL", "INFO").upper()},
+        "apprise": {"level": "CRITICAL"},  # It may quote an address, and those hold secrets.
         "django": {"handlers": [], "level": "ERROR"},
         # Ticks that expired while no worker was up are expected, and Celery warns of each.
         "celery.worker.strategy": {"level": "ERROR"},

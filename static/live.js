@@ -50,10 +50,24 @@ function update(html) {
   document.dispatchEvent(new Event("updated"));
 }
 
+// A hidden tab rests, but for a rare look at its notices: its title is where they are seen.
+const HIDDEN_PULSE_MS = 30_000;
+let pulsedAt = Date.now();
+
+function showUnread() {
+  const count = Number(document.getElementById("bell").dataset.unread);
+  document.title = (count ? `(${count}) ` : "") + TITLE;
+}
+const TITLE = document.title;
+showUnread();
+document.addEventListener("updated", showUnread);
+
 document.addEventListener("htmx:configRequest", (event) => {
-  const { seen } = event.detail.elt.dataset;
+  const { id, dataset: { seen } } = event.detail.elt;
   if (seen === undefined) return;
-  if (document.hidden) event.preventDefault();
+  const mayPulse = id === "pulse" && Date.now() - pulsedAt > HIDDEN_PULSE_MS;
+  if (document.hidden && !mayPulse) return event.preventDefault();
+  if (id === "pulse") pulsedAt = Date.now();
   event.detail.headers["X-Seen"] = seen;
 });
 

@@ -8,11 +8,12 @@ document.addEventListener("click", async ({ target }) => {
   if (target.closest("[data-print]")) print();
   const button = target.closest("[data-copy]");
   if (!button) return;
-  const text = new URL(button.dataset.copy, location.href).href;
+  const { copy, verbatim } = button.dataset;
+  const text = verbatim === undefined ? new URL(copy, location.href).href : copy;
   try {
     await navigator.clipboard.writeText(text);
   } catch {
-    return prompt("Copy this link:", text); // There is no clipboard on plain HTTP.
+    return prompt("Copy this:", text); // There is no clipboard on plain HTTP.
   }
   const label = (button.dataset.label ??= button.textContent);
   button.textContent = "Copied";
@@ -25,6 +26,11 @@ document.addEventListener("keydown", ({ key }) => {
   menu.open = false;
   menu.querySelector("summary").focus();
 });
+
+// Until someone has chosen a time zone, offer the browser's.
+const zone = document.querySelector("[data-guess-zone] [name=time_zone]");
+const local = Intl.DateTimeFormat().resolvedOptions().timeZone;
+if (zone && [...zone.options].some(({ value }) => value === local)) zone.value = local;
 
 // Leave empty filters out of the address, which people share.
 document.querySelector("form[role=search]")?.addEventListener("formdata", ({ formData }) => {

@@ -9,6 +9,7 @@ from runs.models import Role, Run, User
 from runs.services import jobs
 from runs.services.submit import Ask, submit
 from tests.support.flaky import FlakySeltz
+from tests.support.receivers import inbox, webhook  # noqa: F401
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")

@@ -1,7 +1,7 @@
 from django.contrib import admin
 from django.contrib.auth.models import Group
 
-from runs.admin import batch, run, share, team, user  # noqa: F401
+from runs.admin import notice, run, share, team, user, work  # noqa: F401
 
 admin.site.site_header = admin.site.site_title = "seltzdash admin"
 admin.site.index_title = "Manage the dashboard"

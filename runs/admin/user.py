@@ -1,8 +1,11 @@
+from typing import Any
+
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.http import HttpRequest
 
-from runs.models import User
+from runs.admin.readonly import ReadOnly
+from runs.models import Token, User
 
 
 @admin.register(User)
@@ -22,3 +25,12 @@ class PeopleAdmin(UserAdmin[User]):
 
     def has_delete_permission(self, request: HttpRequest, obj: User | None = None) -> bool:
         return False  # Deactivating keeps their name on their runs.
+
+
+@admin.register(Token)
+class TokenAdmin(ReadOnly, admin.ModelAdmin[Token]):
+    list_display = ["__str__", "user", "created_at", "used_at"]
+    exclude = ["digest"]
+
+    def has_delete_permission(self, *_: Any, **__: Any) -> bool:
+        return True  # That is how one is revoked.

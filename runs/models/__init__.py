@@ -1,10 +1,13 @@
 from runs.models.attempt import Attempt, Gap
 from runs.models.batch import Batch, BatchRow
+from runs.models.notice import Delivery, Destination, Notice
 from runs.models.run import ACTIVE, AT_SELTZ, Body, Run, Status
 from runs.models.saved_question import SavedQuestion
+from runs.models.schedule import Schedule
 from runs.models.share import ShareLink
 from runs.models.state import Connection, ImportState, Lease, Revision, Trouble
 from runs.models.team import Team
+from runs.models.token import Token
 from runs.models.transition import Transition
 from runs.models.user import Role, User
 
@@ -16,16 +19,21 @@ __all__ = [
     "BatchRow",
     "Body",
     "Connection",
+    "Delivery",
+    "Destination",
     "Gap",
     "ImportState",
     "Lease",
+    "Notice",
     "Revision",
     "Role",
     "Run",
     "SavedQuestion",
+    "Schedule",
     "ShareLink",
     "Status",
     "Team",
+    "Token",
     "Transition",
     "Trouble",
     "User",

@@ -13,6 +13,7 @@ class Batch(models.Model):
     columns = models.JSONField()
     submission_key = models.CharField(max_length=64, null=True, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+    to_announce = models.BooleanField(default=False)
     paused_until = models.DateTimeField(null=True, help_text="Set while Seltz is out of credit.")
 
     class Meta:

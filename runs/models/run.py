@@ -43,6 +43,8 @@ class Run(models.Model):
     cost = models.DecimalField("estimated cost", max_digits=9, decimal_places=2, default=0)
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
     batch = models.ForeignKey("Batch", models.PROTECT, null=True, related_name="runs")
+    schedule = models.ForeignKey("Schedule", models.SET_NULL, null=True, related_name="runs")
+    to_announce = models.BooleanField(default=False)
     submission_key = models.CharField(max_length=64, null=True, unique=True)
     fingerprint = models.CharField(max_length=32)
 
@@ -67,6 +69,7 @@ class Run(models.Model):
 
     class Meta:
         indexes = [
+            models.Index(fields=["id"], condition=Q(to_announce=True), name="run_to_announce"),
             models.Index(fields=["status", "batch", "id"], name="run_by_status"),
             models.Index(fields=["owner", "id"], name="run_by_owner"),
             models.Index(

@@ -1,5 +1,6 @@
 """The few rows through which web and worker processes agree with each other."""
 
+from django.conf import settings
 from django.db import models
 
 from runs.models.run import EPOCH
@@ -41,6 +42,11 @@ class Connection(Singleton):
     # From the last look at the top of the listing: we hold every run newer than `horizon`.
     horizon = models.DateTimeField(null=True)
     horizon_seen_at = models.DateTimeField(default=EPOCH)
+
+    @property
+    def answers_are_invented(self) -> bool:
+        """Also with a key, if SELTZ_BASE_URL points at a sandbox."""
+        return settings.SANDBOX or self.is_sandbox
 
 
 class ImportState(Singleton):

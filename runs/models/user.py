@@ -1,5 +1,7 @@
 from typing import Any
+from zoneinfo import ZoneInfo
 
+from django.conf import settings
 from django.contrib.auth.models import AbstractUser
 from django.db import models
 
@@ -15,6 +17,8 @@ class Role(models.TextChoices):
 class User(AbstractUser):
     role = models.CharField(max_length=10, choices=Role, default=Role.ANALYST)
     monthly_limit = limit_field("In dollars. Leave it empty for the team’s limit per person.")
+    time_zone = models.CharField(max_length=64, blank=True)
+    wants_email = models.BooleanField("e-mail me when my work ends", default=False)
 
     def __str__(self) -> str:
         return self.get_full_name() or self.username
@@ -25,6 +29,10 @@ class User(AbstractUser):
             self.role = Role.ADMIN
         self.is_staff = self.is_superuser = self.is_admin
         super().save(*args, **kwargs)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone or settings.TIME_ZONE)
 
     @property
     def is_admin(self) -> bool:

@@ -18,6 +18,7 @@ from runs.results import citations, links
 # Past its own limit markdown-it drops text. Past ours, which is lower, it becomes a paragraph.
 MAX_NESTING = 20
 LONG = 3000
+_VISIBLE = {"citation": "", "image": "", "softbreak": " ", "hardbreak": " "}
 OUTSIDE = 'target="_blank" rel="noopener noreferrer nofollow"'
 
 
@@ -88,6 +89,20 @@ def parse(text: str, source_ids: Collection[int]) -> list[Token]:
                 child.meta["in_link"] = in_link
             in_link = (in_link or child.type == "link_open") and child.type != "link_close"
     return tokens
+
+
+def plain_text(text: str, source_ids: Collection[int] = ()) -> str:
+    """What a reader sees, without footnotes: a line for each paragraph, heading or table row."""
+    parts = []
+    for token in parse(text, source_ids):
+        if token.type == "inline":
+            parts += [_VISIBLE.get(c.type, c.content) for c in token.children or ()]
+        elif token.type in ("fence", "code_block"):
+            parts += [token.content]
+        elif token.nesting < 0:
+            parts += [" | " if token.tag in ("td", "th") else "\n"]
+    lines = (" ".join(line.split()).removesuffix(" |") for line in "".join(parts).split("\n"))
+    return "\n".join(filter(None, lines))
 
 
 def render(text: str, source_ids: Collection[int] = ()) -> Report:

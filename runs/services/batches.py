@@ -87,6 +87,7 @@ def cost(runs: QuerySet[Run]) -> Decimal:
 def _submit(batch: Batch, rows: list[BatchRow], questions: list[str]) -> None:
     ask = submit.Ask("", batch.output_schema, batch.effort)
     runs = submit.submit_all(batch.owner, [replace(ask, query=q) for q in questions], batch=batch)
+    Batch.objects.filter(pk=batch.pk).update(to_announce=True)
     by_question = dict(zip(questions, runs, strict=True))
     for row in rows:
         row.run = by_question.get(row.question)

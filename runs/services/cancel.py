@@ -13,7 +13,8 @@ from runs.services import gateway, lifecycle, poll
 
 def cancel(run_id: int, user: User) -> Run:
     with lifecycle.editing(run_id) as run:
-        if not user.can_manage(run.owner_id):
+        # As at Seltz, cancelling a run that has ended is never an error.
+        if run.is_active and not user.can_manage(run.owner_id):
             raise PermissionDenied("Only the person who started a run, or an admin, can cancel it.")
         cancel_all(Run.objects.filter(pk=run_id))
     return Run.objects.get(pk=run_id)

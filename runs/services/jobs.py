@@ -15,7 +15,19 @@ from django.utils import timezone
 from runs.models import ACTIVE, Connection, ImportState, Lease, Run
 from runs.models.run import EPOCH
 from runs.seltz.errors import SeltzError
-from runs.services import cancel, confirm, dispatch, gaps, gateway, health, importer, poll
+from runs.services import (
+    announce,
+    cancel,
+    confirm,
+    deliver,
+    dispatch,
+    gaps,
+    gateway,
+    health,
+    importer,
+    poll,
+    schedules,
+)
 
 log = logging.getLogger(__name__)
 
@@ -41,6 +53,9 @@ JOBS = {
     "cancel": Job(lambda: cancel.due().exists(), cancel.send_next),
     "poll": Job(lambda: poll.due().exists(), poll.poll, every=1.5),
     "confirm": Job(lambda: confirm.in_doubt().exists(), confirm.look, every=2.5),
+    "schedules": Job(lambda: schedules.due().exists(), schedules.fire_next, calls_seltz=False),
+    "announce": Job(announce.is_due, announce.announce_next, calls_seltz=False),
+    "deliver": Job(lambda: deliver.due().exists(), deliver.send_next, calls_seltz=False),
 }
 
 

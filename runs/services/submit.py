@@ -29,12 +29,12 @@ def submission_key(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def submit(owner: User, ask: Ask, key: str | None = None) -> tuple[Run, bool]:
+def submit(owner: User, ask: Ask, key: str | None = None, **fields: object) -> tuple[Run, bool]:
     """Queue a run and say whether it is new. The same key always gives the same run."""
     with lifecycle.exclusive():
         if key and (earlier := Run.objects.filter(submission_key=key).first()):
             return earlier, False
-        return submit_all(owner, [ask], submission_key=key)[0], True
+        return submit_all(owner, [ask], submission_key=key, to_announce=True, **fields)[0], True
 
 
 def submit_all(owner: User, asks: Sequence[Ask], **fields: object) -> list[Run]:

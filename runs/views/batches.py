@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from runs.forms.batch import BatchForm
 from runs.models import Batch, Revision
-from runs.services import batch_table, batches, spending
+from runs.services import batch_table, batches, notices, spending
 from runs.views import ask
 from runs.views.access import Request, require_submitter
 from runs.views.live import live_page
@@ -67,6 +67,8 @@ def show(request: Request, batch_id: int) -> HttpResponse:
             "columns": batch_table.columns(table),
         }
 
+    if not request.htmx:
+        notices.mark_read(request.user, path=request.path)
     return live_page(request, "batches/batch.html", Revision.load().number, context)
 
 

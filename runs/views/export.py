@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from datetime import datetime
 
-from django.conf import settings
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -74,7 +73,7 @@ def batch(request: Request, batch_id: int, extension: str) -> HttpResponse:
 
 
 def make_cover(request: Request, question: str, when: datetime, path: str) -> Cover:
-    is_sandbox = settings.SANDBOX or Connection.load().is_sandbox
+    is_sandbox = Connection.load().answers_are_invented
     caveats = ["Sandbox: invented data, not from Seltz."] if is_sandbox else []
     return Cover(question, timezone.localtime(when), request.build_absolute_uri(path), caveats)
 

@@ -4,14 +4,14 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 
 from runs.models import Connection
-from runs.services import health
+from runs.services import health, notices
 from runs.views.access import Request
 from runs.views.live import live_page
 
 
 def pulse(request: Request) -> HttpResponse:
     """The parts that every page keeps fresh, however still the rest of it is."""
-    return live_page(request, "pulse.html", "", dict)
+    return live_page(request, "pulse.html", notices.unread(request.user), dict)
 
 
 @login_not_required

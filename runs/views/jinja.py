@@ -14,9 +14,10 @@ from markupsafe import Markup
 
 from runs.forms.schema_editor import CONFLICT
 from runs.models import Connection
+from runs.recurrence import RUNS_A_MONTH
 from runs.results import links
 from runs.schemas import builder
-from runs.services import health, spending
+from runs.services import health, notices, spending
 from runs.views import wording
 
 
@@ -57,10 +58,12 @@ def environment(**options: Any) -> Environment:
         load_connection=Connection.load,
         now=timezone.now,
         problem=health.problem,
+        runs_a_month=RUNS_A_MONTH,
+        unread_notices=notices.unread,
         wording=wording,
     )
     return env
 
 
 def admin_context(request: HttpRequest) -> dict[str, Any]:
-    return {"is_sandbox": lambda: settings.SANDBOX or Connection.load().is_sandbox}
+    return {"is_sandbox": lambda: Connection.load().answers_are_invented}

@@ -8,6 +8,7 @@ from django_htmx.http import trigger_client_event
 from runs.models import Attempt, Connection, Run, Status
 from runs.results import result
 from runs.services import cancel as cancelling
+from runs.services import compare, notices
 from runs.views import wording
 from runs.views.access import Request
 from runs.views.live import live_page
@@ -15,6 +16,8 @@ from runs.views.live import live_page
 
 def show(request: Request, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id)
+    if not request.htmx:
+        notices.mark_read(request.user, path=request.path)
     return live_page(request, "runs/run.html", run.revision, lambda: _context(run))
 
 
@@ -23,6 +26,8 @@ def _context(run: Run) -> dict[str, Any]:
     return {
         "run": run,
         "in_doubt": in_doubt,
+        "predecessor": compare.predecessor(run),
+        "rerun": run.reruns.filter(status=Status.COMPLETED).order_by("id").last(),
         "words": wording.describe(run, in_doubt, Connection.load().trouble),
         "result": read_result(run) if run.status == Status.COMPLETED else None,
     }

@@ -60,6 +60,9 @@ REJECTIONS = {
         f"{FREE} Ask an admin to add credit at Seltz, then send it again.",
         "bad",
     ),
+    "INVALID_SCHEMA": Words(
+        "Its schema was sure to fail, so it was not sent.", f"{FREE} Edit it and send it.", "bad"
+    ),
     "": Words("Seltz refused this request.", f"{FREE} Edit it and send it again.", "bad"),
 }
 WAITS = {

@@ -59,7 +59,14 @@ def tour(tab):
     yield tab.get_by_role("button", name="Preview").click()
     tab.get_by_role("button", name="Run it").click()
     yield expect_status(tab, "completed")
-    for path in ("/batches/", "/questions/", "/usage/"):
+    tab.goto(run)
+    tab.get_by_role("link", name="Run again").click()
+    tab.get_by_label("Question", exact=True).fill("Quillfeather and Zephyrquay [sandbox: 0s]")
+    tab.get_by_role("button", name="Start run").click()
+    yield tab.get_by_role("link", name="What changed").click()
+    yield tab.goto(f"{run}repeat/")
+    yield tab.get_by_role("button", name="Start repeating").click()
+    for path in ("/batches/", "/questions/", "/usage/", "/recurring/", "/notices/", "/accounts/"):
         yield tab.goto(path)
     for path in ("", "runs/run/", f"runs/run/{run.split('/')[-2]}/change/", "runs/user/1/change/"):
         yield tab.goto(f"/admin/{path}")

@@ -114,3 +114,11 @@ def test_submitting_and_reading_without_javascript(site, open_tab):
         tab.wait_for_timeout(500)
         tab.reload()
     expect(tab.locator("[data-report]")).to_contain_text("tidal turbines")
+
+
+def test_an_ended_run_shows_in_the_tabs_title(tab):
+    start_run(tab, "Tell me when done [sandbox: 2s]")
+    tab.goto("/notices/")
+    expect(tab).to_have_title(re.compile(r"^\(\d+\) Notices"))
+    tab.locator("#bell").click()
+    expect(tab).to_have_title(re.compile("^Notices"))

@@ -8,7 +8,7 @@ from runs.models import Role, User
 from runs.services import accounts
 from tests.conftest import fresh
 
-OPEN = ("healthz", "accounts/login/", "setup/", "sandbox/", "shared/")
+OPEN = ("healthz", "accounts/login/", "setup/", "sandbox/", "shared/", "v1/")
 
 
 @pytest.mark.parametrize(

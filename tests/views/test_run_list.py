@@ -96,5 +96,5 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(
 ):
     submit_all(analyst, [Ask("q")] * 60)
     page.get("/runs/")
-    with django_assert_max_num_queries(6):
+    with django_assert_max_num_queries(7):
         assert len(listed(page.get("/runs/"))) == 50

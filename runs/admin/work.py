@@ -1,7 +1,9 @@
+"""Work that people manage on the site. Here it is listed, with a link to its page."""
+
 from django.contrib import admin
 
 from runs.admin.readonly import ReadOnly
-from runs.models import Batch, SavedQuestion
+from runs.models import Batch, SavedQuestion, Schedule
 
 
 @admin.register(Batch)
@@ -13,6 +15,9 @@ class BatchAdmin(ReadOnly, admin.ModelAdmin[Batch]):
 
 @admin.register(SavedQuestion)
 class SavedQuestionAdmin(ReadOnly, admin.ModelAdmin[SavedQuestion]):
-    """They are edited on the site, where the schema is checked."""
-
     list_display = ["name", "owner"]
+
+
+@admin.register(Schedule)
+class ScheduleAdmin(ReadOnly, admin.ModelAdmin[Schedule]):
+    list_display = ["__str__", "owner", "rule", "next_at", "paused_because"]

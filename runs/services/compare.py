@@ -1,0 +1,56 @@
+"""Two runs side by side, and whether the newer one holds news."""
+
+from dataclasses import dataclass
+
+from runs.models import Run, Status
+from runs.results import changes, fields, prose_diff
+from runs.results.changes import Change
+
+LOOK_BACK = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    changes: list[Change]
+    lost: list[Change]
+    new_sources: list[str]
+    dropped_sources: list[str]
+    report: list[list[prose_diff.Piece] | int]
+
+
+def of(old: Run, new: Run) -> Comparison:
+    found = field_changes(old, new)
+    before, after = (dict.fromkeys(s.url for s in run.body.output.sources) for run in (old, new))
+    return Comparison(
+        changes=[change for change in found if change.kind != "lost"],
+        lost=[change for change in found if change.kind == "lost"],
+        new_sources=[url for url in after if url not in before],
+        dropped_sources=[url for url in before if url not in after],
+        report=prose_diff.between(old.body.output, new.body.output),
+    )
+
+
+def field_changes(old: Run, new: Run) -> list[Change]:
+    before, after = (fields.read(run.body.output) for run in (old, new))
+    return changes.between(before.root if before else None, after.root if after else None)
+
+
+def predecessor(run: Run) -> Run | None:
+    """The nearest run with a result that this one repeats."""
+    earlier = run.previous
+    while earlier and earlier.status != Status.COMPLETED:
+        earlier = earlier.previous
+    return earlier
+
+
+def news(run: Run, previous: Run) -> list[Change]:
+    """Real changes. A value that went missing and came back the same is not one."""
+    found = [change for change in field_changes(previous, run) if change.kind != "lost"]
+    older: Run | None = previous
+    for _ in range(LOOK_BACK):
+        if not any(c.kind == "found" for c in found) or not (older := older and predecessor(older)):
+            break
+        since = {change.new.keys: change for change in field_changes(older, run) if change.new}
+        checked = (since.get(c.new.keys) if c.kind == "found" and c.new else c for c in found)
+        found = list(filter(None, checked))
+    return found
