@@ -10,8 +10,8 @@ from runs.exports.sheet import Cell, Links
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
-# A spreadsheet keeps 15 digits, and drops leading zeros.
-_LOSES_DIGITS = re.compile(r"-?[0-9]{16,}|0[0-9]+")
+# A spreadsheet keeps 15 digits, drops leading zeros, and takes the code 12E3 for 12000.
+_LOSES_DIGITS = re.compile(r"-?[0-9]{16,}|0[0-9]+|[0-9]+E[0-9]+")
 
 
 def write(grid: Iterable[list[Cell]]) -> bytes:

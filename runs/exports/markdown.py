@@ -102,7 +102,7 @@ class _Writer:
     def data(self, rows: list[records.Row]) -> str:
         columns = records.columns(rows)
         body = [["; ".join(map(self.value, row.get(name, []))) for name in columns] for row in rows]
-        return _table([[_line(name) for name in columns], *body], ["---"] * len(columns))
+        return _table([[_line(name) for name in columns.values()], *body], ["---"] * len(columns))
 
     def value(self, value: fields.Value) -> str:
         if value.data is None:

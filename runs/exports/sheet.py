@@ -27,11 +27,11 @@ class Line:
 
 
 def grid(
-    before: list[str], columns: list[str], after: list[str], lines: Iterable[Line]
+    before: list[str], columns: dict[str, str], after: list[str], lines: Iterable[Line]
 ) -> Iterator[list[Cell]]:
     """The header, then each line: its leading cells, its result, and its closing cells."""
     # Programs that read by header need every name once.
-    names = [f"{name} (result)" if name in (*before, *after) else name for name in columns]
+    names = [f"{name} (result)" if name in (*before, *after) else name for name in columns.values()]
     closing = [f"{name} (seltzdash)" if name in before else name for name in after]
     yield [*before, *(f"{name}{part}" for name in names for part in ("", " (sources)")), *closing]
     for line in lines:

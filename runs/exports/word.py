@@ -143,7 +143,7 @@ class _Writer:
         columns = records.columns(rows)
         if len(rows) > 1 and len(columns) <= WIDEST_TABLE:
             header, *body = self.table(len(rows) + 1, len(columns))
-            for name, paragraph in zip(columns, header, strict=True):
+            for name, paragraph in zip(columns.values(), header, strict=True):
                 self.text(paragraph, name, bold=True)
             for row, paragraphs in zip(rows, body, strict=True):
                 for name, paragraph in zip(columns, paragraphs, strict=True):
@@ -151,7 +151,7 @@ class _Writer:
             return
         for row in rows:  # Too wide for a page, so each record runs downwards.
             for name, (left, right) in zip(row, self.table(len(row), 2), strict=True):
-                self.text(left, name, bold=True)
+                self.text(left, columns[name], bold=True)
                 self.values(right, row[name])
 
     def values(self, paragraph: Any, values: list[fields.Value]) -> None:

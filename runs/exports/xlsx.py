@@ -35,7 +35,6 @@ def write(grid: Iterable[list[Cell]], cover: Cover) -> bytes:
         data = _Sheet(book, "Data")
         data.sheet.set_column(0, len(header) - 1, 26)
         data.sheet.set_landscape()
-        data.sheet.fit_to_pages(1, 0)
         data.sheet.freeze_panes(1, 0)
         data.add(header, bold=True, bottom=1, bg_color="#EFEEFC", text_wrap=True)
         for row in rows:

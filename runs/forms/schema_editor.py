@@ -85,6 +85,10 @@ class SchemaEditor:
         listed = (self.layout.fields or [Field()]) if self.layout else []
         return [(row, exactjson.dumps([row.original, row.is_required])) for row in listed]
 
+    @property
+    def around(self) -> str:
+        return exactjson.dumps(self.layout.around if self.layout else {})
+
     def _read_text(self) -> None:
         self.wrapper, self.problems = None, []
         try:
@@ -154,4 +158,7 @@ def _posted_layout(data: QueryDict) -> Layout | None:
             original, is_required = exactjson.loads(kept)
             row = replace(row, original=original, is_required=bool(is_required))
         rows.append(row)
-    return Layout(rows, data["shape"] == "list", data.get("list_name", "").strip())
+    around = {}
+    with contextlib.suppress(ValueError, TypeError, AttributeError):
+        around = {key: dict(held) for key, held in exactjson.loads(data.get("around", "")).items()}
+    return Layout(rows, data["shape"] == "list", data.get("list_name", "").strip(), around)

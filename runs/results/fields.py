@@ -28,6 +28,8 @@ class Value:
     def text(self) -> str:
         if self.data is None:
             return ""
+        if self.data in ([], {}):
+            return "(none)"
         return self.data if isinstance(self.data, str) else exactjson.dumps(self.data)
 
     @property

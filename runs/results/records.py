@@ -4,6 +4,9 @@ from collections.abc import Iterable
 
 from runs.results.fields import Items, Node, Record, Table, Value
 
+# In a key, it parts a list's name from its records' field. No stored text can hold it.
+IN_LIST = "\0"
+
 Row = dict[str, list[Value]]
 """A cell holds one value, or several for a list of plain values."""
 
@@ -17,14 +20,19 @@ def rows(root: Node) -> list[Row]:
     for name, table in tables.items():
         for record in table.rows:
             row: Row = {}
-            _flatten(record, name if len(tables) > 1 else "", row, None)
-            # A record's field must not cover one of the same name beside the list.
-            found.append(shared | {f"{name}.{k}" if k in shared else k: v for k, v in row.items()})
+            _flatten(record, "", row, None)
+            found.append(shared | {f"{name}{IN_LIST}{key}": cell for key, cell in row.items()})
     return found or [shared]
 
 
-def columns(all_rows: Iterable[Row]) -> list[str]:
-    return list(dict.fromkeys(name for row in all_rows for name in row))
+def columns(all_rows: Iterable[Row]) -> dict[str, str]:
+    """Each key with its heading. The list's name is left out where nothing needs it."""
+    parts = {key: key.rpartition(IN_LIST) for row in all_rows for key in row}
+    is_one_list = len({name for name, mark, _ in parts.values() if mark}) == 1
+    return {
+        key: field if not name or (is_one_list and field not in parts) else f"{name}.{field}"
+        for key, (name, _, field) in parts.items()
+    }
 
 
 def _flatten(node: Node, name: str, row: Row, tables: dict[str, Table] | None) -> None:

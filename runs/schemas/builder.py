@@ -5,9 +5,12 @@ whatever the builder has no control for survives.
 """
 
 import copy
+import csv
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
+from runs.exactjson import Number
 from runs.schemas import repairs, walk
 from runs.schemas.accept import SchemaError
 from runs.schemas.walk import Schema
@@ -22,6 +25,7 @@ TYPES: dict[str, tuple[str, Schema]] = {
 }
 OTHER = "other"
 MAX_FIELDS = 150
+_NUMBER = re.compile(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?")
 _ANNOTATIONS = ("title", "description")
 
 
@@ -40,6 +44,8 @@ class Layout:
     fields: list[Field] = field(default_factory=list)
     is_list: bool = False
     list_name: str = "results"
+    around: Schema = field(default_factory=dict)
+    """Keywords of the list and of the object around it, kept while there is one record."""
 
 
 def read(root: Schema) -> Layout | None:
@@ -49,12 +55,28 @@ def read(root: Schema) -> Layout | None:
     if not walk.is_object(record) or len(named) > MAX_FIELDS:
         return None
     fields = [_read_field(root, name, schema, name in required) for name, schema in named.items()]
-    return Layout(fields, list_name is not None, list_name or Layout().list_name)
+    if list_name is None:
+        return Layout(fields)
+    top = walk.essence(root, root)
+    holder = walk.essence(root, top["properties"][list_name]) if list_name else top
+    around = {"list": _extras(holder), "top": _extras(top) if list_name else {}}
+    return Layout(
+        fields, True, list_name or Layout().list_name, around if any(around.values()) else {}
+    )
+
+
+def _extras(schema: Schema) -> Schema:
+    frame = (*repairs.ROOT_KEYWORDS, *repairs.closed_object(), "items")
+    return {key: value for key, value in schema.items() if key not in frame}
 
 
 def write(layout: Layout, old: Schema | None) -> Schema | None:
     """`old` with the layout's fields, or None if there are no fields."""
-    fields = [item for item in layout.fields if item.name or item.description or item.choices]
+    fields = [
+        item
+        for item in layout.fields
+        if item.name or item.description or item.choices or item.original
+    ]
     if not fields:
         return None
     _check_names([item.name for item in fields])
@@ -93,6 +115,8 @@ def _reshape(root: Schema, record: Schema, list_name: str | None, layout: Layout
     if layout.is_list and list_name is None:
         repairs.put_in_object(root, name)
         root["properties"][name] = {"type": "array", "items": root["properties"][name]}
+        root["properties"][name].update(layout.around.get("list", ()))
+        root.update(layout.around.get("top", ()))
     elif layout.is_list and list_name and list_name != name:
         top = walk.essence(root, root)
         top.update(properties={name: top["properties"][list_name]}, required=[name])
@@ -114,11 +138,10 @@ def _read_field(root: Schema, name: str, schema: Any, is_required: bool) -> Fiel
         case ["array"] if walk.types(item) == ["string"]:
             kind, choices = "texts", item.get("enum")
     listed = [str(c) for c in choices if c is not None] if isinstance(choices, list) else []
-    separator = "; " if any("," in choice for choice in listed) else ", "
     description = schema.get("description", "") if isinstance(schema, dict) else ""
     # As a one-line input would hand it back.
     line = " ".join(str(description).split())
-    return Field(name, kind, line, separator.join(listed), schema, is_required)
+    return Field(name, kind, line, ", ".join(map(_quoted, listed)), schema, is_required)
 
 
 def _write_field(root: Schema, edited: Field) -> Any:
@@ -136,7 +159,9 @@ def _write_field(root: Schema, edited: Field) -> Any:
         _set_choices(schema, edited)
     elif edited.choices != was.choices:
         # A copy, because other fields may share the definition.
-        schema = copy.deepcopy(walk.essence(root, schema)) | notes
+        core = copy.deepcopy(walk.essence(root, schema))
+        nullable = {"type": [*walk.types(core), "null"]} if walk.allows_null(schema) else {}
+        schema = core | nullable | notes
         _set_choices(schema, edited)
     if edited.description != was.description:
         schema["description"] = edited.description
@@ -146,13 +171,20 @@ def _write_field(root: Schema, edited: Field) -> Any:
 
 
 def _set_choices(schema: Schema, edited: Field) -> None:
-    parts = edited.choices.split(";" if ";" in edited.choices else ",")
+    (parts,) = csv.reader([edited.choices], skipinitialspace=True)
     choices: list[Any] = list(dict.fromkeys(filter(None, map(str.strip, parts))))
-    if choices and edited.type not in ("text", "texts"):
-        raise SchemaError(f"“{edited.name}” has choices, so make it Text or List of text.")
+    if edited.type in ("number", "integer") and all(map(_NUMBER.fullmatch, choices)):
+        choices = [Number(choice) for choice in choices]
+    elif choices and edited.type not in ("text", "texts"):
+        raise SchemaError(f"“{edited.name}” has choices that are not of its type. Make it Text.")
     if edited.type == "texts":
         schema["items"] = {"type": "string"} | ({"enum": choices} if choices else {})
     elif choices:
-        schema["enum"] = choices + ([None] if "null" in schema.get("type", ()) else [])
+        schema["enum"] = choices + ([None] if walk.allows_null(schema) else [])
     else:
         schema.pop("enum", None)
+
+
+def _quoted(choice: str) -> str:
+    """As in CSV, so that a choice can hold a comma."""
+    return '"' + choice.replace('"', '""') + '"' if "," in choice or '"' in choice else choice

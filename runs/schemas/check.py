@@ -44,6 +44,7 @@ def problems(wrapper: Schema) -> list[Problem]:
         found += _invalid(root)
         for path, schema in walk.subschemas(root):
             found += _references(root, path, schema)
+            found += _pattern(path, schema)
             found += _strictness(path, schema) if is_strict else ()
         found += _overall(root, is_strict)
     return sorted(found, key=lambda problem: not problem.blocks)
@@ -124,6 +125,19 @@ def _references(root: Schema, path: Path, schema: Schema) -> Iterator[Problem]:
     )
     repair = partial(repairs.make_text, schema)
     yield Problem((*path, "$ref"), message, is_local, "Make it text", repair)
+
+
+def _pattern(path: Path, schema: Schema) -> Iterator[Problem]:
+    # Only the syntax: compiling a pattern such as (a{9999}){9999} can take all memory.
+    pattern = schema.get("pattern")
+    bare = (
+        re.sub(r"\\.|\[(?:\\.|[^\]\\]){0,200}\]", "", pattern) if isinstance(pattern, str) else ""
+    )
+    if bare.count("(") != bare.count(")") or "[" in bare:
+        message = "This regular expression has a bracket that is not closed."
+        yield Problem(
+            (*path, "pattern"), message, False, "Remove it", partial(schema.__delitem__, "pattern")
+        )
 
 
 def _strictness(path: Path, schema: Schema) -> Iterator[Problem]:

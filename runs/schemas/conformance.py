@@ -1,6 +1,7 @@
 """Where a result breaks its schema. Nulls never do: they mean "not found"."""
 
 import logging
+import math
 from collections.abc import Callable, Iterator
 from itertools import count, islice
 from typing import Any
@@ -18,6 +19,7 @@ log = logging.getLogger(__name__)
 MOST_BREACHES = 20
 # A few lines of schema can ask for exponential work, so the work is capped by the input's size.
 STEPS_PER_CHARACTER = 2
+MOST_REPEATS = 100_000
 PATTERN_SECONDS = 0.05
 
 
@@ -57,6 +59,8 @@ def _lenient(kind: Any, budget: int) -> Any:
 
 
 def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[ValidationError]:
+    if math.prod(int(n) or 1 for n in regex.findall(r"\{([0-9]{1,9})", pattern)) > MOST_REPEATS:
+        return  # The library writes repeats out, which could take all memory.
     if isinstance(instance, str) and not regex.search(pattern, instance, timeout=PATTERN_SECONDS):
         yield ValidationError(f"{instance!r} does not match {pattern!r}")
 

@@ -88,8 +88,7 @@ def rename(inner: Schema) -> None:
 
 
 def _or_null(field: Any) -> Any:
-    choices = field.get("anyOf") if isinstance(field, dict) else None
-    if not isinstance(field, dict) or (isinstance(choices, list) and {"type": "null"} in choices):
+    if not isinstance(field, dict) or walk.allows_null(field):
         return field
     if walk.types(field) and "enum" not in field:
         return field | {"type": [*walk.types(field), "null"]}

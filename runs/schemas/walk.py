@@ -83,6 +83,13 @@ def types(schema: Schema) -> list[str]:
     return [name for name in listed if isinstance(name, str) and name != "null"]
 
 
+def allows_null(schema: Schema) -> bool:
+    declared, choices = schema.get("type"), schema.get("anyOf")
+    return (isinstance(declared, list) and "null" in declared) or (
+        isinstance(choices, list) and {"type": "null"} in choices
+    )
+
+
 def properties(schema: Schema) -> dict[str, Any]:
     found = schema.get("properties")
     return found if isinstance(found, dict) else {}

@@ -32,5 +32,5 @@ def entries(rows: QuerySet[BatchRow]) -> Iterator[Entry]:
         yield entry
 
 
-def columns(table: Iterable[Entry]) -> list[str]:
+def columns(table: Iterable[Entry]) -> dict[str, str]:
     return records.columns(record for entry in table for record in entry.records)

@@ -25,10 +25,11 @@ GROUPS = {
 
 def start(
     owner: User, ask: submit.Ask, plan: Plan, file_name: str, trial: bool, key: str | None = None
-) -> Batch:
+) -> tuple[Batch, bool]:
+    """The batch, and whether it is new. The same key always gives the same batch."""
     with lifecycle.exclusive():
         if key and (earlier := Batch.objects.filter(submission_key=key).first()):
-            return earlier
+            return earlier, False
         batch = Batch.objects.create(
             owner=owner,
             query=ask.query,
@@ -45,7 +46,7 @@ def start(
             for r in plan.rows
         ]
         _submit(batch, rows, plan.questions[: TRIAL if trial else None])
-    return batch
+    return batch, True
 
 
 def run_rows(batch: Batch, user: User, which: Q, expected: int) -> None:

@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Mapping
 
-_BRACED = re.compile(r"(?<!\{)\{([^{}\n]{1,100})\}(?!\})")
-_NAME = re.compile(r"[^\W\d_][^\"“”:,;=<>|\\^]*")
+_BRACED = re.compile(r"(?!(?<=\{)\{[^{}]{1,100}\}\})\{([^{}\n]{1,100})\}")
+_NAME = re.compile(r"(?=.*[^\W\d_])[^\W_][^\"“”:,;=<>|\\^]*")
 
 
 def key(name: str) -> str:

@@ -22,6 +22,7 @@ class PlannedRow:
 class Plan:
     columns: list[str]
     rows: list[PlannedRow]
+    origin: str
 
     @cached_property
     def questions(self) -> list[str]:
@@ -39,6 +40,9 @@ def make(data: bytes, template: str, longest: int) -> Plan:
     used = {key: at for at, name in enumerate(read.columns) if (key := blanks.key(name)) in wanted}
     rows, firsts, size = list[PlannedRow](), dict[str, PlannedRow](), 0
     for line, cells in read.lines:
+        if line in read.hidden:
+            rows.append(PlannedRow(line, cells, "", "Skipped: hidden in the workbook"))
+            continue
         if empty := [read.columns[at] for at in used.values() if not cells[at]]:
             rows.append(PlannedRow(line, cells, "", f"Skipped: no {' or '.join(empty)}"))
             continue
@@ -53,5 +57,8 @@ def make(data: bytes, template: str, longest: int) -> Plan:
         repeat = f"Repeats line {first.line}, and shares its result"
         rows.append(row if first is row else PlannedRow(line, cells, first.question, repeat))
     if not firsts:
-        raise TableError(f"No row is complete. Line {rows[0].line}: {rows[0].problem}.")
-    return Plan(read.columns, rows)
+        raise TableError(
+            f"No row is complete. Line {rows[0].line}: {rows[0].problem}. "
+            "If that column holds formulas, open the file in Excel and save it again."
+        )
+    return Plan(read.columns, rows, read.origin)

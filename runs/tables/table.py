@@ -5,12 +5,20 @@ the header under any title, with no guessing.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain
 
 from runs.tables import blanks, delimited
-from runs.tables.limits import HEADER_WITHIN, MAX_BYTES, MAX_COLUMNS, MAX_ROWS, Line, TableError
+from runs.tables.limits import (
+    HEADER_WITHIN,
+    MAX_BYTES,
+    MAX_COLUMNS,
+    MAX_ROWS,
+    Line,
+    Reading,
+    TableError,
+)
 
 # Terminal colour codes too.
 _CONTROL = re.compile("\x1b\\[[0-9;]*m|[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
@@ -21,11 +29,15 @@ _PADDING = re.compile(r"\A[\s\u200b\ufeff]+|(?<![\s\u200b\ufeff])[\s\u200b\ufeff
 class Table:
     columns: list[str]
     lines: list[Line]
+    origin: str
+    """Where the header was found, in words."""
+    hidden: Collection[int]
 
 
 @dataclass(frozen=True, slots=True)
 class _Candidate:
     rank: tuple[int, ...]
+    reading: Reading
     header: Line
     below: Iterator[Line]
 
@@ -36,7 +48,7 @@ def read(data: bytes, template: str) -> Table:
     wanted = {blanks.key(name) for name in blanks.braced(template)}
     best = _find_header(data, wanted)
     header_line, header = best.header
-    keys = [blanks.key(name) for name in header]
+    keys = _keys(header)
     if len(header) > MAX_COLUMNS:
         raise TableError(f"The file has more than {MAX_COLUMNS} columns. Remove some.")
     _check_placeholders(template, header, keys)
@@ -47,20 +59,24 @@ def read(data: bytes, template: str) -> Table:
                 f"Line {number} has {len(cells)} cells, but the header on line {header_line} has "
                 f"{len(header)}. Name every column, and quote a cell that holds the separator."
             )
-        if cells != header:  # Files that were joined repeat their header.
+        # Files that were joined repeat their header.
+        if len(cells) != len(header) or blanks.key(cells[0]) != keys[0] or _keys(cells) != keys:
             lines.append((number, cells + [""] * (len(header) - len(cells))))
         if len(lines) > MAX_ROWS:
             raise TableError(f"The file has more than {MAX_ROWS:,} rows. Split it.")
     if not lines:
         raise TableError("There are no rows under the header.")
     kept = [at for at, name in enumerate(header) if name or any(cells[at] for _, cells in lines)]
+    sheet = best.reading.sheet
     return Table(
         [" ".join(header[at].split()) or f"Column {at + 1}" for at in kept],
         [(number, [cells[at] for at in kept]) for number, cells in lines],
+        f"The header is line {header_line}{f' of the sheet “{sheet}”' if sheet else ''}.",
+        best.reading.hidden,
     )
 
 
-def _readings(data: bytes) -> list[Iterator[Line]]:
+def _readings(data: bytes) -> list[Reading]:
     if data.startswith(b"\xd0\xcf\x11\xe0"):
         raise TableError("This is an old or password-protected workbook. Save it as plain .xlsx.")
     if not data.startswith(b"PK\x03\x04"):
@@ -71,11 +87,10 @@ def _readings(data: bytes) -> list[Iterator[Line]]:
 
 
 def _find_header(data: bytes, wanted: set[str]) -> _Candidate:
-    """The row that names the most placeholders, then the widest, then the first."""
+    """The row that names the most placeholders, under the separator that splits it most."""
     candidates, failures = list[_Candidate](), list[TableError]()
-    is_workbook = data.startswith(b"PK\x03\x04")
     for order, reading in enumerate(_readings(data)):
-        lines, top = _tidy(reading), list[Line]()
+        lines, top = _tidy(reading.lines), list[Line]()
         try:
             for _, line in zip(range(HEADER_WITHIN), lines, strict=False):
                 top.append(line)
@@ -83,16 +98,32 @@ def _find_header(data: bytes, wanted: set[str]) -> _Candidate:
             failures.append(error)
             lines = _failing(error)
         for at, (_, cells) in enumerate(top):
-            named = len(wanted & {blanks.key(cell) for cell in cells[: MAX_COLUMNS + 1]})
-            # A row as wide as the next is more likely a header than a stray comma is.
+            named = len(wanted.intersection(_keys(cells)))
+            # With no name to go by, a header is at least as wide as the rows under it.
+            is_backed = bool(named) or all(len(c) <= len(cells) for _, c in top[at + 1 : at + 3])
             width = sum(map(bool, cells))
-            is_backed = bool(named) or all(len(c) == len(cells) for _, c in top[at + 1 : at + 3])
-            sheet_first = -order if is_workbook else 0
-            rank = (named, sheet_first, is_backed, width, len(cells), -at)
-            candidates.append(_Candidate(rank, top[at], chain(top[at + 1 :], lines)))
+            rank = (named, -order if reading.sheet else 0, is_backed, width > 1, -at, width)
+            candidates.append(_Candidate(rank, reading, top[at], chain(top[at + 1 :], lines)))
     if not candidates:
         raise failures[0] if failures else TableError("There are no rows to read.")
-    return max(candidates, key=lambda candidate: candidate.rank)
+    best = max(candidates, key=lambda candidate: candidate.rank)
+    _refuse_rivals(best, candidates)
+    return best
+
+
+def _refuse_rivals(best: _Candidate, candidates: list[_Candidate]) -> None:
+    line, cells = best.header
+    for other in candidates:
+        is_rival = best.rank[0] and other.rank[:4] == best.rank[:4] and other.header[0] != line
+        if is_rival and _keys(other.header[1]) != _keys(cells):
+            raise TableError(
+                f"Line {line} and line {other.header[0]} could both be the header. Remove what is "
+                "above the header, or give the column a name that no other cell has."
+            )
+
+
+def _keys(cells: list[str]) -> list[str]:
+    return [blanks.key(cell) for cell in cells[: MAX_COLUMNS + 1]]
 
 
 def _failing(error: TableError) -> Iterator[Line]:

@@ -37,11 +37,12 @@ def new(request: Request) -> HttpResponse:
         try:
             if start and key and form.cleaned_data["previewed"] == key:
                 context["is_stale"] = False
-                return redirect(
-                    batches.start(
-                        request.user, form.ask(), form.plan, form.file_name, start != "all", key
-                    )
+                batch, is_new = batches.start(
+                    request.user, form.ask(), form.plan, form.file_name, start != "all", key
                 )
+                if not is_new:
+                    messages.info(request, "That form was already sent, and this is its batch.")
+                return redirect(batch)
             each = spending.price(form.cleaned_data["effort"])
             spending.require_room(request.user, each * len(form.plan.questions))
         except spending.OverLimit as error:

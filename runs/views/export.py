@@ -57,7 +57,7 @@ def batch(request: Request, batch_id: int, extension: str) -> HttpResponse:
     site, lines = request.build_absolute_uri("/")[:-1], list[sheet.Line]()
     for entry in batch_table.entries(batch.rows.all()):
         row, run = entry.row, entry.row.run
-        notes = [row.problem, *cover.caveats]
+        notes = [row.problem and f"{row.problem}.", *cover.caveats]
         after: list[sheet.Cell] = [
             wording.row_status(row),
             sheet.Links([site + run.get_absolute_url()]) if run else "",

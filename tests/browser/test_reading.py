@@ -60,6 +60,18 @@ def test_a_pasted_schema_is_checked_repaired_and_loses_nothing(tab):
     assert deal["properties"]["bought"]["minLength"] == 2
 
 
+def test_going_back_keeps_the_fields(tab):
+    tab.goto("/runs/new/")
+    tab.get_by_label("Name", exact=True).fill("ceo")
+    expect(tab.locator(".preview")).to_be_visible()
+    tab.get_by_role("button", name="Add field").click()
+    tab.get_by_label("Name", exact=True).nth(1).fill("city")
+    expect(tab.locator(".preview")).to_contain_text("City")
+    tab.goto("/usage/")
+    tab.go_back()
+    expect(tab.get_by_label("Name", exact=True).nth(1)).to_have_value("city")
+
+
 def test_the_builder_works_without_javascript(site, open_tab):
     tab = sign_in(open_tab(site.url, java_script_enabled=False))
     tab.goto("/runs/new/")

@@ -100,10 +100,17 @@ def test_the_host_shown_is_the_host_that_opens():
 def test_rows_repeat_the_fields_around_a_list():
     data = {"name": "Fund", "deals": [{"name": "A", "tags": ["x", "y"]}, {"name": "B"}]}
     rows = records.rows(fields.read(output(data)).root)
-    assert [{key: [v.text for v in cell] for key, cell in row.items()} for row in rows] == [
+    names = records.columns(rows)
+    assert [{names[key]: [v.text for v in cell] for key, cell in row.items()} for row in rows] == [
         {"name": ["Fund"], "deals.name": ["A"], "tags": ["x", "y"]},
         {"name": ["Fund"], "deals.name": ["B"]},
     ]
+
+
+def test_a_column_means_the_same_whichever_lists_a_result_has():
+    results = [{"deals": [{"name": "a"}], "people": []}, {"deals": None, "people": [{"name": "p"}]}]
+    rows = [row for data in results for row in records.rows(fields.read(output(data)).root)]
+    assert set(records.columns(rows).values()) == {"deals", "deals.name", "people", "people.name"}
 
 
 @given(documents)

@@ -3,6 +3,7 @@ from dataclasses import replace
 
 import pytest
 
+from runs import exactjson
 from runs.schemas import builder, check
 from runs.schemas.accept import SchemaError
 from runs.schemas.builder import Field, Layout
@@ -12,7 +13,10 @@ from tests.schemas.test_check import PYDANTIC, wrapped
 @pytest.mark.parametrize("is_list", [False, True])
 def test_built_schemas_pass_every_strict_rule_and_read_back(is_list):
     fields = [Field(kind, kind, "About it") for kind in builder.TYPES]
-    fields += [Field("stage", choices="open, closed"), Field("tags", "texts", choices="a, b; c")]
+    fields += [
+        Field("stage", choices="open, closed"),
+        Field("tags", "texts", choices='"a, b", c;d'),
+    ]
     schema = builder.write(Layout(fields, is_list), None)
     assert check.problems(wrapped(schema, strict=True)) == []
     layout = builder.read(schema)
@@ -37,12 +41,27 @@ def test_an_edit_keeps_what_the_builder_cannot_show():
     assert check.problems(wrapped(schema)) == []
 
 
+def test_choices_keep_null_and_numbers():
+    layout = builder.read(PYDANTIC)
+    layout.fields[1] = replace(layout.fields[1], choices="1, 2.50")
+    price = builder.write(layout, PYDANTIC)["$defs"]["Deal"]["properties"]["price"]
+    assert exactjson.dumps(price) == '{"type": ["number", "null"], "enum": [1, 2.50, null]}'
+
+
+def test_a_lists_own_keywords_survive_a_turn_as_one_record():
+    schema = builder.write(Layout([Field("a")], is_list=True), None) | {"description": "EU only"}
+    schema["properties"]["results"]["maxItems"] = 5
+    layout = builder.read(schema)
+    assert builder.write(layout, builder.write(replace(layout, is_list=False), schema)) == schema
+
+
 @pytest.mark.parametrize(
     ("fields", "message"),
     [
         ([Field("a"), Field("a")], "Two fields"),
         ([Field(description="x")], "no name"),
-        ([Field("a", "number", choices="1, 2")], "has choices"),
+        ([Field(original={"type": "string"})], "no name"),
+        ([Field("a", "number", choices="1, b")], "has choices"),
     ],
 )
 def test_mistakes_are_named(fields, message):

@@ -26,7 +26,7 @@ def test_mail_is_by_choice_and_imports_are_silent(finished, tick, inbox, seltz):
 
 def test_a_batch_sends_one_message(analyst, tick, webhook):
     planned = plan.make(b"A\n1\n2\n3\n4\n5", "{A}", 99)
-    batch = batches.start(analyst, Ask("{A}"), planned, "", trial=True)
+    batch, _ = batches.start(analyst, Ask("{A}"), planned, "", trial=True)
     tick(6, times=4)
     batches.run_rows(batch, analyst, batches.WAITING, 2)
     tick(6, times=4)

@@ -46,7 +46,7 @@ MESSY = {
     "header case and spaces": CLEAN.replace("Company,Code", " COMPANY\xa0, code "),
     "trailing separators": CLEAN.replace("\n", ",,\n"),
     "empty first column": "".join(f",{line}\n" for line in CLEAN.splitlines()),
-    "repeated header": CLEAN.replace("NA,", "Company,Code\nNA,"),
+    "repeated header": CLEAN.replace("NA,", "company,CODE\nNA,"),
     "workbook": workbook(
         [["Notes"]],
         [
@@ -72,10 +72,21 @@ def test_a_single_column_keeps_its_commas():
 def test_workbook_numbers_and_dates_read_as_a_person_would_write_them():
     cells = [2024.0, 0.1 + 0.2, 1e15, 1.5e-7, (0.185, "0.0%"), True, date(2027, 3, 1)]
     cells += [datetime.fromisoformat("2027-03-01 09:30"), "#N/A"]
+    cells += [(21341234, "00000-0000"), (1 / 3, "0.00"), (date(2024, 3, 1), "mmm yyyy")]
     assert questions(workbook([["x"], *([cell] for cell in cells)]), "{x}") == [
         *("2024", "0.3", "1000000000000000", "0.00000015", "18.5%", "TRUE"),
-        *("2027-03-01", "2027-03-01 09:30"),
+        *("2027-03-01", "2027-03-01 09:30", "02134-1234", "0.33", "March 2024"),
     ]
+
+
+def test_the_open_sheet_is_read_without_its_filtered_rows():
+    book = openpyxl.load_workbook(io.BytesIO(workbook([["x"], ["old"]], [["x"], ["a"], ["b"]])))
+    book.active, file = 2, io.BytesIO()
+    book.active.row_dimensions[2].hidden = True
+    book.save(file)
+    planned = plan.make(file.getvalue(), "{x}", 99)
+    assert (planned.questions, planned.set_aside[0].line) == (["b"], 2)
+    assert book.active.title in planned.origin
 
 
 def bomb():
@@ -94,6 +105,11 @@ REFUSED = {
     "Line 3 has a quotation mark": CLEAN.replace("NA", '"NA'),
     r"no column for \{Code\}. The columns are \{Company\}, \{Town\}": "List\nCompany;Town\na;b",
     r"The columns are \{Firm\}, \{Town\}": "List\nFirm;Town\na, b, c;d\ne;f\ng;h",
+    "Line 1 and line 3 could both": "Company,Code\na,b\nCode,Company,c",
+    "Line 1 and line 2 could both": "Company, Code, and more\nCompany,Code\na,b",
+    "Line 2 has a quotation": 'Company\tCode\n"a\t1\nb\t2\nc 5"\t3',
+    "“Ã«” where": CLEAN.encode().decode("cp1252"),
+    r"columns are \{Name\}, \{Town\}, \{Note\}": "Name,Town,Note\na,b\nc,d\ne,f",
     "Two columns": "Company,Code,code\na,b,c",
     "no rows under": "Company,Code\n",
     "no rows to read": "\n\n",
@@ -122,6 +138,10 @@ def test_incomplete_and_repeated_rows_are_set_aside():
     ]
 
 
+def test_placeholders_inside_json_and_with_a_leading_digit():
+    assert blanks.names('{"name": {Company}} in {2024 revenue}') == ["Company", "2024 revenue"]
+
+
 def test_other_braces_stay_text():
     template = 'As {"a": 1} or {1, 2} or {} or {{Company}} or \\d{3}: { company } in {2024}'
     assert blanks.names(template) == ["company"]
@@ -130,7 +150,7 @@ def test_other_braces_stay_text():
     ]
 
 
-cells = st.text(' ,;\t|"\nab0é', max_size=6).map(lambda text: f"<{text}>")
+cells = st.text(' ,;|"\nab0é', max_size=6).map(lambda text: f"<{text}>")
 
 
 @given(st.lists(st.lists(cells, min_size=2, max_size=2), min_size=1), st.sampled_from(",;\t|"))

@@ -41,6 +41,7 @@ class Command(BaseCommand):
             raise CommandError(f"{file}: {error}") from None
         except (SchemaError, UnicodeDecodeError) as error:
             raise CommandError(f"{schema}: {error}") from None
+        self.stderr.write(planned.origin, str)
         for row in planned.set_aside:
             self.stderr.write(f"Line {row.line}: {row.problem}.", str)
         count = len(planned.questions)
@@ -52,7 +53,7 @@ class Command(BaseCommand):
             return
         ask, owner = submit.Ask(query.strip(), output_schema, effort), find_user(options["user"])
         try:
-            batch = batches.start(owner, ask, planned, file.name, trial=False)
+            batch, _ = batches.start(owner, ask, planned, file.name, trial=False)
         except (spending.OverLimit, PermissionDenied) as error:
             raise CommandError(str(error)) from None
         self.stdout.write(settings.SITE_URL + batch.get_absolute_url())
