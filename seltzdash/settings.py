@@ -75,6 +75,7 @@ SELTZ_PRICES = {
     for effort, _, price in [pair.partition("=")]
 }
 SELTZ_DEFAULT_PRICE = SELTZ_PRICES.get("medium", max(SELTZ_PRICES.values()))
+SELTZ_PAGE_PRICE = number("SELTZDASH_PAGE_PRICE", "0.01")
 SELTZ_REQUESTS_PER_SECOND = float(number("SELTZDASH_REQUESTS_PER_SECOND", "9"))
 SELTZ_TIMEOUT = timedelta(seconds=float(number("SELTZDASH_TIMEOUT_SECONDS", "30")))
 SELTZ_SETTLE = timedelta(seconds=float(number("SELTZDASH_SETTLE_SECONDS", "60")))

@@ -7,7 +7,8 @@ import textwrap
 from markdown_it.common.normalize_url import normalizeLink
 from markdown_it.tree import SyntaxTreeNode
 
-from runs.exports.paper import Cover, report_tree
+from runs.evidence.findings import Marks
+from runs.exports.paper import Cover, checked, remark, report_tree
 from runs.results import fields, links, records
 from runs.seltz.envelope import Output, Source
 
@@ -16,13 +17,15 @@ _STARTS_BLOCK = re.compile(r"^([0-9]+(?=[.)](?: |$))|(?=[-+=]))", re.MULTILINE)
 _RULES = {"text-align:left": ":--", "text-align:center": ":-:", "text-align:right": "--:"}
 
 
-def write(output: Output, cover: Cover) -> bytes:
-    writer = _Writer()
+def write(output: Output, cover: Cover, marks: Marks) -> bytes:
+    writer = _Writer(marks)
     parts = [f"# {_line(cover.question)}", f"{cover.byline} <{cover.link}>"]
     parts += [f"> **{_line(caveat)}**" for caveat in cover.caveats]
     parts += [writer.blocks(report_tree(output)) or "Seltz returned no report."]
     if (data := fields.read(output)) and data.root:
         parts += ["## Data", writer.data(records.rows(data.root))]
+        if table := checked(data, marks):
+            parts += ["## Evidence", _table([[*map(_line, row)] for row in table], ["---"] * 4)]
     listed = {source.id: source for source in output.sources}
     if consulted := [source for source in output.sources if source.id not in writer.cited]:
         parts += ["## Also consulted", "\n".join(f"- {_address(source)}" for source in consulted)]
@@ -31,7 +34,8 @@ def write(output: Output, cover: Cover) -> bytes:
 
 
 class _Writer:
-    def __init__(self) -> None:
+    def __init__(self, marks: Marks) -> None:
+        self.marks = marks
         self.cited: set[int] = set()
 
     def blocks(self, parent: SyntaxTreeNode, between: str = "\n\n") -> str:
@@ -105,10 +109,11 @@ class _Writer:
         return _table([[_line(name) for name in columns.values()], *body], ["---"] * len(columns))
 
     def value(self, value: fields.Value) -> str:
+        wrong = _line(remark(value, self.marks), keep_spaces=True)
         if value.data is None:
-            return "*not found*"
-        marks = [self.footnote(s.id) if s.id else f" {_address(s)} " for s in value.sources]
-        return f"{_line(value.text)} {''.join(marks) or '*(uncited)*'}"
+            return f"*not found*{wrong}"
+        notes = [self.footnote(s.id) if s.id else f" {_address(s)} " for s in value.sources]
+        return f"{_line(value.text)} {''.join(notes) or '*(uncited)*'}{wrong}"
 
 
 def _line(text: str, keep_spaces: bool = False) -> str:

@@ -7,7 +7,9 @@ from datetime import datetime
 
 from markdown_it.tree import SyntaxTreeNode
 
+from runs.evidence.findings import Mark, Marks
 from runs.results import report, result
+from runs.results.fields import Fields, Value
 from runs.seltz.envelope import Output
 
 LONGEST_NAME = 120  # Bytes: most file systems allow 255.
@@ -36,6 +38,25 @@ def file_name(title: str, day: datetime, extension: str) -> str:
 
 def report_tree(output: Output) -> SyntaxTreeNode:
     return SyntaxTreeNode(report.parse(output.text, result.source_ids(output)))
+
+
+def checked(data: Fields, marks: Marks) -> list[list[str]]:
+    """A table of the evidence and reviews, with its header. Empty if there are none."""
+    rows = []
+    for value in data.values:
+        if mark := marks.get(value.key):
+            said = mark.columns
+            verdict = ". ".join(filter(None, [said["evidence"], said["review"]]))
+            rows.append([value.path, value.text, verdict, said["passage"]])
+    return rows and [["Field", "Seltz’s value", "Verdict", "Passage"], *rows]
+
+
+def remark(value: Value, marks: Marks) -> str:
+    """What must stand right beside a value that a person found wrong."""
+    judged = marks.get(value.key, Mark()).judgement
+    if judged is None or judged.verdict != "wrong":
+        return ""
+    return f" (corrected to {judged.correction})" if judged.correction else " (marked wrong)"
 
 
 def printable(text: str) -> str:

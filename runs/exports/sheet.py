@@ -1,8 +1,9 @@
 """Result rows as a grid of cells, with the sources beside each value."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from runs.evidence.findings import Mark, Marks
 from runs.exactjson import Number
 from runs.results.fields import Value
 from runs.results.records import Row
@@ -23,20 +24,32 @@ Cell = str | Number | Links
 class Line:
     before: list[Cell]
     row: Row
+    marks: Marks
     after: list[Cell]
 
 
 def grid(
-    before: list[str], columns: dict[str, str], after: list[str], lines: Iterable[Line]
+    before: list[str], columns: dict[str, str], after: list[str], lines: list[Line]
 ) -> Iterator[list[Cell]]:
     """The header, then each line: its leading cells, its result, and its closing cells."""
+    # Evidence and reviews get only the columns that they have something to put in.
+    used = {
+        part for line in lines for m in line.marks.values() for part, t in m.columns.items() if t
+    }
+    extras = [part for part in Mark().columns if part in used]
     # Programs that read by header need every name once.
     names = [f"{name} (result)" if name in (*before, *after) else name for name in columns.values()]
+    parts = ["", *(f" ({part})" for part in ("sources", *extras))]
     closing = [f"{name} (seltzdash)" if name in before else name for name in after]
-    yield [*before, *(f"{name}{part}" for name in names for part in ("", " (sources)")), *closing]
+    yield [*before, *(name + part for name in names for part in parts), *closing]
     for line in lines:
-        cells = (cell for name in columns for cell in _cells(line.row.get(name, [])))
-        yield [*line.before, *cells, *line.after]
+        cells = list(line.before)
+        for name in columns:
+            values = line.row.get(name, [])
+            marks = [line.marks.get(v.key, Mark()).columns for v in values] if extras else []
+            cells += _cells(values)
+            cells += ["; ".join(filter(None, (mark[part] for mark in marks))) for part in extras]
+        yield cells + line.after
 
 
 def _cells(values: list[Value]) -> list[Cell]:

@@ -11,7 +11,8 @@ from docx.shared import Cm, Pt, RGBColor
 from markdown_it.common.normalize_url import normalizeLink
 from markdown_it.tree import SyntaxTreeNode
 
-from runs.exports.paper import Cover, printable, report_tree
+from runs.evidence.findings import Marks
+from runs.exports.paper import Cover, checked, printable, remark, report_tree
 from runs.results import fields, links, records
 from runs.seltz.envelope import Output, Source
 
@@ -21,8 +22,8 @@ ALIGNMENTS = {"text-align:center": 1, "text-align:right": 2}
 WIDEST_TABLE = 6
 
 
-def write(output: Output, cover: Cover) -> bytes:
-    writer = _Writer(output.sources)
+def write(output: Output, cover: Cover, marks: Marks) -> bytes:
+    writer = _Writer(output.sources, marks)
     document = writer.document
     title = printable(cover.question)
     document.core_properties.title, document.core_properties.author = title[:200], "seltzdash"
@@ -37,6 +38,11 @@ def write(output: Output, cover: Cover) -> bytes:
     if (data := fields.read(output)) and data.root:
         document.add_heading("Data", 1)
         writer.data(records.rows(data.root))
+        if table := checked(data, marks):
+            document.add_heading("Evidence", 1)
+            for row, paragraphs in zip(table, writer.table(len(table), 4), strict=True):
+                for text, paragraph in zip(row, paragraphs, strict=True):
+                    writer.text(paragraph, text, size=Pt(9))
     writer.source_list("Sources", [s for s in output.sources if s.id in writer.cited])
     writer.source_list("Also consulted", [s for s in output.sources if s.id not in writer.cited])
     file = io.BytesIO()
@@ -45,7 +51,8 @@ def write(output: Output, cover: Cover) -> bytes:
 
 
 class _Writer:
-    def __init__(self, sources: list[Source]) -> None:
+    def __init__(self, sources: list[Source], marks: Marks) -> None:
+        self.marks = marks
         self.document: Any = docx.Document()
         self.sources = {source.id: source for source in sources}
         self.cited: set[int | None] = set()
@@ -163,6 +170,7 @@ class _Writer:
                 self.text(
                     paragraph, "not found" if value.data is None else " (uncited)", italic=True
                 )
+            self.text(paragraph, remark(value, self.marks), bold=True)
 
     def source_list(self, title: str, sources: list[Source]) -> None:
         if sources:

@@ -1,5 +1,6 @@
 from runs.models.attempt import Attempt, Gap
 from runs.models.batch import Batch, BatchRow
+from runs.models.evidence import Check, Review, StoredPage
 from runs.models.notice import Delivery, Destination, Notice
 from runs.models.run import ACTIVE, AT_SELTZ, Body, Run, Status
 from runs.models.saved_question import SavedQuestion
@@ -18,6 +19,7 @@ __all__ = [
     "Batch",
     "BatchRow",
     "Body",
+    "Check",
     "Connection",
     "Delivery",
     "Destination",
@@ -25,6 +27,7 @@ __all__ = [
     "ImportState",
     "Lease",
     "Notice",
+    "Review",
     "Revision",
     "Role",
     "Run",
@@ -32,6 +35,7 @@ __all__ = [
     "Schedule",
     "ShareLink",
     "Status",
+    "StoredPage",
     "Team",
     "Token",
     "Transition",

@@ -25,6 +25,10 @@ class Batch(models.Model):
     def get_absolute_url(self) -> str:
         return f"/batches/{self.pk}/"
 
+    @property
+    def scope(self) -> str:
+        return Run(batch=self).scope
+
 
 class BatchRow(models.Model):
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="rows", db_index=False)

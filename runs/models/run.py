@@ -103,6 +103,11 @@ class Run(models.Model):
         return EPOCH + self.id * MICROSECOND
 
     @property
+    def scope(self) -> str:
+        """Within it, a cited page is fetched and paid for once."""
+        return f"batch {self.batch_id}" if self.batch_id else f"run {self.id}"
+
+    @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
 

@@ -25,6 +25,11 @@ class Value:
     sources: tuple[Source, ...]
 
     @property
+    def key(self) -> str:
+        """Unlike `path`, never the same for two values: a dot inside a name is escaped."""
+        return ".".join(str(key).replace("~", "~0").replace(".", "~1") for key in self.keys)
+
+    @property
     def text(self) -> str:
         if self.data is None:
             return ""

@@ -11,6 +11,12 @@ def is_web(url: str) -> bool:
     return _WEB.match(url) is not None
 
 
+def fetchable(url: str) -> str:
+    """As Seltz's Fetch takes it, or nothing. A fragment names a place, not another page."""
+    page = url.partition("#")[0]
+    return page if is_web(page) and len(page.encode()) <= 2048 else ""
+
+
 def host(url: str) -> str:
     match = _WEB.match(url)
     return match[1].lower().removeprefix("www.") if match else ""

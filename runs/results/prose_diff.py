@@ -31,7 +31,7 @@ def between(old: Output, new: Output) -> list[list[Piece] | int]:
 
 
 def _paragraphs(output: Output) -> list[str]:
-    text = report.plain_text(output.text, result.source_ids(output))
+    text = report.text_of(report.parse(output.text, result.source_ids(output)))
     # Taking a footnote out leaves its space before the full stop.
     return [re.sub(r" (?=[.,;:!?](?: |$))", "", line) for line in text.splitlines()]
 

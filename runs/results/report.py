@@ -91,14 +91,14 @@ def parse(text: str, source_ids: Collection[int]) -> list[Token]:
     return tokens
 
 
-def plain_text(text: str, source_ids: Collection[int] = ()) -> str:
+def text_of(tokens: list[Token]) -> str:
     """What a reader sees, without footnotes: a line for each paragraph, heading or table row."""
     parts = []
-    for token in parse(text, source_ids):
+    for token in tokens:
         if token.type == "inline":
             parts += [_VISIBLE.get(c.type, c.content) for c in token.children or ()]
-        elif token.type in ("fence", "code_block"):
-            parts += [token.content]
+        elif token.type in ("fence", "code_block", "html_block"):
+            parts += [token.content, "\n"]
         elif token.nesting < 0:
             parts += [" | " if token.tag in ("td", "th") else "\n"]
     lines = (" ".join(line.split()).removesuffix(" |") for line in "".join(parts).split("\n"))

@@ -1,9 +1,10 @@
 """Everything that is shown of a run's output, derived from what Seltz said."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
-from runs.results import fields, report
+from runs.results import fields, links, report
 from runs.schemas import conformance
 from runs.seltz.envelope import Output, Source
 
@@ -23,6 +24,24 @@ class Result:
     consulted: list[UsedSource]
     breaches: list[tuple[str, str]]
 
+    @property
+    def cited_urls(self) -> list[str]:
+        """The pages behind its values or, if it has no data, behind its report."""
+        if self.fields:
+            return _urls(source for value in self.fields.values for source in value.sources)
+        return _urls(used.source for used in self.cited)
+
+
+def cited_urls(output: Output) -> list[str]:
+    """The same, without rendering a report where that is not needed."""
+    return read(replace(output, text="") if output.structured else output).cited_urls
+
+
+def _urls(sources: Iterable[Source]) -> list[str]:
+    return list(
+        dict.fromkeys(filter(None, (links.fetchable(s.url) for s in dict.fromkeys(sources))))
+    )
+
 
 def source_ids(output: Output) -> set[int]:
     return {source.id for source in output.sources if source.id is not None}
@@ -39,5 +58,9 @@ def read(output: Output, output_schema: str = "") -> Result:
         times = rendered.citation_counts[source.id] if source.id else 0
         used = UsedSource(source, times, values[source])
         (cited if times or used.values else consulted).append(used)
-    breaches = conformance.breaches(output_schema, output.structured) if structured else []
+    breaches = (
+        conformance.breaches(output_schema, output.structured)
+        if structured and output_schema
+        else []
+    )
     return Result(rendered, structured, cited, consulted, breaches)

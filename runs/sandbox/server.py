@@ -65,6 +65,8 @@ class Handler(BaseHTTPRequestHandler):
                 return sandbox.get(run_id)
             case "POST", "v1", "agent", "runs", run_id, "cancel":
                 return sandbox.cancel(run_id)
+            case "POST", "v1", "fetch":
+                return sandbox.fetch(contract.read_fetch(self.body))
         raise errors.NotFound("No such endpoint")
 
     def page(self, slug: str) -> str:

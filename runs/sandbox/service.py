@@ -90,6 +90,21 @@ class Sandbox:
         )
         return self.get(run_id)
 
+    def fetch(self, urls: list[str]) -> dict[str, Any]:
+        """It knows only its own pages, and connects to nothing."""
+        results = [{"requested_url": url} | self._fetch_one(url) for url in urls]
+        return {"request_id": f"sandbox_{secrets.token_hex(6)}", "results": results}
+
+    def _fetch_one(self, url: str) -> dict[str, Any]:
+        if (slug := url.rpartition("/")[2]) in self.corpus.pages:
+            text = self.corpus.markdown(slug)
+            return {"status": "ok", "markdown": text, "fetched_at": _stamp(self.now())}
+        code = "unsupported_content_type" if url.endswith(".pdf") else "not_found"
+        return {
+            "status": "error",
+            "error": {"code": code, "message": "The sandbox has no such page"},
+        }
+
     def _orders(self, query: str) -> tuple[float, tuple[str, str]]:
         seconds, outcome = self.seconds, ("completed", "finished")
         for order in ORDER.findall(query):

@@ -2,7 +2,7 @@
 
 import contextlib
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 from urllib.parse import quote, urlsplit
@@ -12,11 +12,12 @@ import httpx
 from runs import exactjson
 from runs.seltz import errors
 from runs.seltz.contract import RUNS_PATH, SANDBOX_HEADER
-from runs.seltz.envelope import Envelope, Page
+from runs.seltz.envelope import Envelope, Fetched, Page
 
 T = TypeVar("T")
 
 NOT_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
+FETCH_SECONDS_PER_URL = 75
 MAX_RETRY_AFTER = 3600.0
 
 
@@ -57,6 +58,12 @@ class Client:
     def cancel(self, run_id: str) -> Envelope:
         path = f"{_path(run_id)}/cancel"
         return self._call(Envelope.read, "POST", path, timeout=self._read_timeout)
+
+    def fetch(self, urls: Sequence[str]) -> dict[str, Fetched]:
+        timeout = httpx.Timeout(FETCH_SECONDS_PER_URL * len(urls) + 5, connect=5)
+        return self._call(
+            Fetched.read_all, "POST", "/v1/fetch", json={"urls": urls}, timeout=timeout
+        )
 
     def _call(self, read: Callable[[Any], T], method: str, path: str, **options: Any) -> T:
         try:

@@ -48,6 +48,17 @@ def read_create(body: bytes, efforts: Collection[str]) -> Create:
     return Create(query, schema, effort)
 
 
+def read_fetch(body: bytes) -> list[str]:
+    urls = read_object(body, ("urls",)).get("urls")
+    if not isinstance(urls, list) or not 1 <= len(urls) <= 20:
+        raise InvalidRequest("`urls` must hold 1 to 20 addresses")
+    for url in urls:
+        is_web = isinstance(url, str) and url.lower().startswith(("http://", "https://"))
+        if not is_web or len(url.encode()) > 2048 or urls.count(url) > 1:
+            raise InvalidRequest("Each address must be distinct, http(s) and at most 2,048 bytes")
+    return urls
+
+
 def read_paging(query_string: str) -> tuple[int, str]:
     """The `limit` and `after` of a list request."""
     params = dict(parse_qsl(query_string, keep_blank_values=True))

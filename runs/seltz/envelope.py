@@ -99,6 +99,23 @@ class Page:
         return cls([Envelope.read(entry) for entry in entries], _text(data.get("next")))
 
 
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    markdown: str
+    error: str
+
+    @classmethod
+    def read_all(cls, data: Any) -> dict[str, "Fetched"]:
+        """By the address that was asked for."""
+        found = {}
+        for entry in _objects(_object(data).get("results")):
+            error = _object(entry.get("error"))
+            cause = ": ".join(filter(None, (_text(error.get(key)) for key in ("code", "message"))))
+            failure = "" if entry.get("status") == "ok" else cause or "No reason was given"
+            found[_text(entry.get("requested_url"))] = cls(_text(entry.get("markdown")), failure)
+        return found
+
+
 def _has_id(entry: dict[str, Any]) -> bool:
     return 0 < len(_text(entry.get("id"))) <= 255
 

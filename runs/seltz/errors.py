@@ -47,6 +47,9 @@ class RateLimited(Rejected):
     status, default_code = 429, "RATE_LIMITED"
 
 
+# Nothing happened, and the same call may well work later.
+PASSING = (Unreachable, RateLimited, Unauthenticated)
+
 BY_STATUS: dict[int, type[Rejected]] = {
     kind.status: kind
     for kind in (InvalidRequest, Unauthenticated, InsufficientCredits, NotFound, RateLimited)

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from django.db.models import QuerySet
 
+from runs.evidence.findings import Marks
 from runs.models import BatchRow, Status
 from runs.results import fields, records
 from runs.seltz.envelope import Source
+from runs.services import reviews
+
+CHUNK = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,21 +20,26 @@ class Entry:
     row: BatchRow
     records: list[records.Row]
     """At least one, which is empty while there is no data."""
+    marks: Marks
     report: str
     """With its `sources`, only where there is no data."""
     sources: list[Source]
 
 
 def entries(rows: QuerySet[BatchRow]) -> Iterator[Entry]:
-    for row in rows.select_related("run__body").iterator(200):
-        entry = Entry(row, [{}], "", [])
-        if row.run and row.run.status == Status.COMPLETED:
-            output = row.run.body.output
-            if (data := fields.read(output)) and data.root:
-                entry = Entry(row, records.rows(data.root), "", [])
-            else:
-                entry = Entry(row, [{}], output.text, output.sources)
-        yield entry
+    remaining = rows.select_related("run__body").iterator(CHUNK)
+    while chunk := list(islice(remaining, CHUNK)):
+        marks = reviews.marks([row.run_id for row in chunk if row.run_id])
+        yield from (_entry(row, marks[row.run_id or 0]) for row in chunk)
+
+
+def _entry(row: BatchRow, marks: Marks) -> Entry:
+    if row.run is None or row.run.status != Status.COMPLETED:
+        return Entry(row, [{}], marks, "", [])
+    output = row.run.body.output
+    if (data := fields.read(output)) and data.root:
+        return Entry(row, records.rows(data.root), marks, "", [])
+    return Entry(row, [{}], marks, output.text, output.sources)
 
 
 def columns(table: Iterable[Entry]) -> dict[str, str]:

@@ -5,10 +5,10 @@ from dataclasses import replace
 from decimal import Decimal
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q, QuerySet, Sum
+from django.db.models import Count, Q
 
-from runs.models import ACTIVE, Batch, BatchRow, Run, Status, User
-from runs.services import cancel, lifecycle, submit
+from runs.models import ACTIVE, Batch, BatchRow, Status, StoredPage, User
+from runs.services import cancel, lifecycle, spending, submit
 from runs.tables.plan import Plan
 
 TRIAL = 3
@@ -17,6 +17,7 @@ WAITING = (Q(run=None) & ~Q(question="")) | Q(run__status=Status.CANCELLED)
 GROUPS = {
     "completed": Q(run__status=Status.COMPLETED),
     "active": Q(run__status__in=ACTIVE),
+    "open": Q(run__source_check__open_values__gt=0),
     "failed": FAILED,
     "waiting": WAITING,
     "skipped": Q(question=""),
@@ -81,8 +82,9 @@ def progress(batch: Batch) -> Counter[str]:
     return Counter(batch.rows.aggregate(rows=Count("id"), **counts))
 
 
-def cost(runs: QuerySet[Run]) -> Decimal:
-    return runs.aggregate(sum=Sum("cost"))["sum"] or Decimal(0)
+def cost(batch: Batch) -> Decimal:
+    pages = StoredPage.objects.filter(scope=batch.scope)
+    return spending.total(batch.runs.all()) + spending.total(pages)
 
 
 def _submit(batch: Batch, rows: list[BatchRow], questions: list[str]) -> None:

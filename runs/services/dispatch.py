@@ -92,7 +92,7 @@ def _record_failure(attempt: Attempt, error: errors.SeltzError) -> None:
         elif run.batch_id and isinstance(error, errors.InsufficientCredits):
             Batch.objects.filter(pk=run.batch_id).update(paused_until=now + CREDIT_RETRY)
             lifecycle.save(run)
-        elif isinstance(error, errors.Unreachable | errors.RateLimited | errors.Unauthenticated):
+        elif isinstance(error, errors.PASSING):
             run.failures += 1
             run.due_at = now + gateway.backoff(run.failures, gateway.MAX_PAUSE)
             lifecycle.save(run)

@@ -82,7 +82,7 @@ def is_paused() -> bool:
     return Connection.objects.filter(paused_until__gt=timezone.now()).exists()
 
 
-def call(request: Callable[[Client], T], is_listing: bool = False) -> T:
+def call(request: Callable[[Client], T], is_listing: bool = False, is_slow: bool = False) -> T:
     """Call at once: the caller has waited for its turn."""
     timeout = settings.SELTZ_TIMEOUT.total_seconds()
     client = _client(settings.SELTZ_BASE_URL, settings.SELTZ_API_KEY, timeout)
@@ -90,7 +90,9 @@ def call(request: Callable[[Client], T], is_listing: bool = False) -> T:
         result = request(client)
     except errors.SeltzError as error:
         # Any other refusal is about one run, not about the connection.
-        if type(error) in TROUBLES or is_listing:
+        is_trouble = type(error) in TROUBLES or is_listing
+        # Nor does a slow site, which Seltz fetches for us, say anything about Seltz.
+        if is_trouble and not (is_slow and isinstance(error, errors.Uncertain)):
             _record_failure(error, is_listing)
         raise
     _record_success(client)

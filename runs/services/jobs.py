@@ -4,6 +4,7 @@ A lease only saves wasted work. Every job is also safe when two workers run it a
 """
 
 import logging
+import threading
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -21,10 +22,12 @@ from runs.services import (
     confirm,
     deliver,
     dispatch,
+    fetch,
     gaps,
     gateway,
     health,
     importer,
+    match,
     poll,
     schedules,
 )
@@ -53,10 +56,13 @@ JOBS = {
     "cancel": Job(lambda: cancel.due().exists(), cancel.send_next),
     "poll": Job(lambda: poll.due().exists(), poll.poll, every=1.5),
     "confirm": Job(lambda: confirm.in_doubt().exists(), confirm.look, every=2.5),
+    "fetch": Job(lambda: fetch.due().exists(), fetch.fetch_next),
+    "match": Job(lambda: match.due().exists(), match.match_next, calls_seltz=False),
     "schedules": Job(lambda: schedules.due().exists(), schedules.fire_next, calls_seltz=False),
     "announce": Job(announce.is_due, announce.announce_next, calls_seltz=False),
     "deliver": Job(lambda: deliver.due().exists(), deliver.send_next, calls_seltz=False),
 }
+_running = {name: threading.Lock() for name in JOBS}
 
 
 def due() -> Iterator[str]:
@@ -85,6 +91,15 @@ def _forget_waits() -> None:
 
 
 def run(name: str) -> None:
+    # A job that outlasts its lease takes no second thread, so it cannot crowd out the others.
+    if _running[name].acquire(blocking=False):
+        try:
+            _run_under_lease(name)
+        finally:
+            _running[name].release()
+
+
+def _run_under_lease(name: str) -> None:
     job, began = JOBS[name], timezone.now()
     # Short, so that work soon resumes when a worker is killed.
     until = began + settings.SELTZ_TIMEOUT / 2

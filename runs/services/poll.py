@@ -96,7 +96,7 @@ def ask(run: Run, request: Callable[[Client, str], Envelope]) -> bool:
 def _record_failure(asked: Run, error: errors.SeltzError) -> None:
     """The status stays: a 404 may only mean that the key is another organisation's."""
     with lifecycle.editing(asked.id) as run:
-        if isinstance(error, errors.Unreachable | errors.Unauthenticated | errors.RateLimited):
+        if isinstance(error, errors.PASSING):
             # No fault of this run, which must not still be put off when Seltz is back.
             run.due_at, run.failures = timezone.now(), asked.failures
             run.save(update_fields=["due_at", "failures"])

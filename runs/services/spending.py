@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
-from runs.models import Run, Team, User
+from runs.models import Run, StoredPage, Team, User
 
 
 class OverLimit(Exception):
@@ -32,8 +32,21 @@ def runs_in(month: date) -> QuerySet[Run]:
     )
 
 
-def spent(**whose: User) -> Decimal:
-    return runs_in(this_month()).filter(**whose).aggregate(sum=Sum("cost"))["sum"] or Decimal(0)
+def pages_in(month: date) -> QuerySet[StoredPage]:
+    start, end = (Run(id=Run.first_id_on(day)).created_at for day in (month, next_month(month)))
+    return StoredPage.objects.filter(asked_at__gte=start, asked_at__lt=end)
+
+
+def total(paid_for: QuerySet[Run] | QuerySet[StoredPage]) -> Decimal:
+    return paid_for.aggregate(sum=Sum("cost"))["sum"] or Decimal(0)
+
+
+def spent(by: User | None) -> Decimal:
+    """This month, by one person or by the whole team."""
+    runs, pages = runs_in(this_month()), pages_in(this_month())
+    if by:
+        runs, pages = runs.filter(owner=by), pages.filter(asked_by=by)
+    return total(runs) + total(pages)
 
 
 def limit_of(user: User, team: Team) -> Decimal | None:
@@ -43,11 +56,11 @@ def limit_of(user: User, team: Team) -> Decimal | None:
 def require_room(user: User, cost: Decimal) -> None:
     """Binding only inside `lifecycle.exclusive`, where nobody else can spend meanwhile."""
     team = Team.load()
-    for whose, limit, scope in (
-        ("your", limit_of(user, team), {"owner": user}),
-        ("the team’s", team.team_limit, {}),
+    for whose, limit, by in (
+        ("your", limit_of(user, team), user),
+        ("the team’s", team.team_limit, None),
     ):
-        if limit is not None and cost > (left := max(limit - spent(**scope), Decimal(0))):
+        if limit is not None and cost > (left := max(limit - spent(by), Decimal(0))):
             raise OverLimit(
                 f"This costs about ${cost:,.2f}, and ${left:,.2f} is left of {whose} monthly limit "
                 f"of ${limit:,.2f}. Nothing was spent. An admin can raise the limit."

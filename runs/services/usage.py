@@ -14,6 +14,7 @@ from runs.services import spending
 
 # Every time zone's day starts on a quarter of an hour.
 QUARTER_HOUR = 15 * 60 * 10**6
+SOURCE_CHECKS = "source checks"
 
 
 @dataclass
@@ -47,6 +48,11 @@ def of(month: date) -> Usage:
         "owner", "effort", "status"
     ).annotate(*sums):
         _add(count, cost, usage.people[owner], usage.efforts[effort], usage.outcomes[status])
+    pages = spending.pages_in(month).values_list("asked_by", "asked_at").annotate(Sum("cost"))
+    for person, asked_at, cost in pages:
+        day = timezone.localdate(asked_at)
+        kinds = usage.efforts[SOURCE_CHECKS], usage.outcomes[SOURCE_CHECKS]
+        _add(0, cost, usage.days[day], usage.whole, usage.people[person], *kinds)
     return usage
 
 

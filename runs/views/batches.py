@@ -9,7 +9,7 @@ from django.views.decorators.http import require_POST
 
 from runs.forms.batch import BatchForm
 from runs.models import Batch, Revision
-from runs.services import batch_table, batches, notices, spending
+from runs.services import batch_table, batches, checks, notices, spending
 from runs.views import ask
 from runs.views.access import Request, require_submitter
 from runs.views.live import live_page
@@ -61,7 +61,8 @@ def show(request: Request, batch_id: int) -> HttpResponse:
         return {
             "batch": batch,
             "counts": batches.progress(batch),
-            "cost": batches.cost(batch.runs.all()),
+            "cost": batches.cost(batch),
+            "checking": checks.progress(batch.scope),
             "group": group if group in batches.GROUPS else "",
             "page": page,
             "table": table,

@@ -13,7 +13,7 @@ from runs.exports import csvfile, markdown, sheet
 from runs.exports.paper import Cover, file_name
 from runs.models import Batch, Connection, Run, Status
 from runs.results import fields, records
-from runs.services import batch_table
+from runs.services import batch_table, reviews
 from runs.views import wording
 from runs.views.access import Request
 from runs.views.errors import explain
@@ -32,18 +32,18 @@ def run(request: Request, run_id: int, extension: str) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id, status=Status.COMPLETED)
     cover = make_cover(request, run.body.query, run.created_at, run.get_absolute_url())
     cover.caveats.extend(filter(None, [wording.caveat(run)]))
-    output = run.body.output
+    output, marks = run.body.output, reviews.marks([run.id])[run.id]
     if extension == "json":
         content = exactjson.dumps(exactjson.loads(run.body.envelope), indent=2).encode()
     elif extension == "md":
-        content = markdown.write(output, cover)
+        content = markdown.write(output, cover, marks)
     elif extension == "docx":
         from runs.exports import word
 
-        content = word.write(output, cover)
+        content = word.write(output, cover, marks)
     elif (data := fields.read(output)) and data.root:
         rows, notes = records.rows(data.root), [" ".join(cover.caveats)] if cover.caveats else []
-        lines = (sheet.Line([], row, [*notes]) for row in rows)
+        lines = [sheet.Line([], row, marks, [*notes]) for row in rows]
         grid = sheet.grid([], records.columns(rows), ["Note"] * len(notes), lines)
         return spreadsheet(grid, run.title, cover, extension)
     else:
@@ -66,7 +66,7 @@ def batch(request: Request, batch_id: int, extension: str) -> HttpResponse:
         if not batch.output_schema:
             cited = [f"[{source.id}] {source.url}" for source in entry.sources]
             after = [entry.report, "\n".join(cited), *after]
-        lines += [sheet.Line(row.cells, record, after) for record in entry.records]
+        lines += [sheet.Line(row.cells, record, entry.marks, after) for record in entry.records]
     closing = [*([] if batch.output_schema else ["Report", "Sources"]), "Status", "Run", "Note"]
     grid = sheet.grid(batch.columns, records.columns(line.row for line in lines), closing, lines)
     return spreadsheet(grid, str(batch), cover, extension)

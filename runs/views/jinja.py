@@ -12,6 +12,7 @@ from django_htmx.jinja import htmx_script
 from jinja2 import Environment
 from markupsafe import Markup
 
+from runs.evidence.findings import VERDICTS
 from runs.forms.schema_editor import CONFLICT
 from runs.models import Connection
 from runs.recurrence import RUNS_A_MONTH
@@ -60,6 +61,7 @@ def environment(**options: Any) -> Environment:
         problem=health.problem,
         runs_a_month=RUNS_A_MONTH,
         unread_notices=notices.unread,
+        verdicts=VERDICTS,
         wording=wording,
     )
     return env

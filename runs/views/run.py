@@ -5,10 +5,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from runs.models import Attempt, Connection, Run, Status
+from runs.models import Attempt, Check, Connection, Revision, Run, Status, StoredPage
 from runs.results import result
 from runs.services import cancel as cancelling
-from runs.services import compare, notices
+from runs.services import checks, compare, notices, reviews
 from runs.views import wording
 from runs.views.access import Request
 from runs.views.live import live_page
@@ -18,18 +18,31 @@ def show(request: Request, run_id: int) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id)
     if not request.htmx:
         notices.mark_read(request.user, path=request.path)
-    return live_page(request, "runs/run.html", run.revision, lambda: _context(run))
+    # Once it has ended, what changes is its checks and reviews, which are rare.
+    version = run.revision if run.is_active else f"site {Revision.load().number}"
+    return live_page(request, "runs/run.html", version, lambda: _context(run))
 
 
 def _context(run: Run) -> dict[str, Any]:
     in_doubt = run.status == Status.QUEUED and Attempt.objects.filter(run=run).exists()
-    return {
-        "run": run,
-        "in_doubt": in_doubt,
+    words = wording.describe(run, in_doubt, Connection.load().trouble if run.is_active else "")
+    context = {"run": run, "in_doubt": in_doubt, "words": words}
+    if run.status != Status.COMPLETED:
+        return context
+    read, check = read_result(run), Check.objects.filter(run=run).defer("findings").first()
+    pages = StoredPage.objects.filter(scope=run.scope, url__in=read.cited_urls, error="")
+    stored = {page.url: page for page in pages.defer("text")}
+    return context | {
+        "result": read,
         "predecessor": compare.predecessor(run),
         "rerun": run.reruns.filter(status=Status.COMPLETED).order_by("id").last(),
-        "words": wording.describe(run, in_doubt, Connection.load().trouble),
-        "result": read_result(run) if run.status == Status.COMPLETED else None,
+        "marks": reviews.marks([run.id])[run.id],
+        "stored": stored,
+        "is_checked": check is not None,
+        "checking": checks.progress(run.scope) if check and check.asked_at else None,
+        "estimate": checks.Estimate(
+            run.scope, [run.id], [u for u in read.cited_urls if u not in stored]
+        ),
     }
 
 

@@ -37,7 +37,13 @@ def tour(tab):
     tab.get_by_role("button", name="Start run").click()
     expect_status(tab, "completed")
     run = tab.url
-    yield tab.locator(".value .text").first.click()
+    tab.get_by_role("button", name="Check sources").click()
+    tab.locator("[data-evidence] .text").first.click()
+    yield tab.locator("#inspector mark").wait_for()
+    yield tab.goto(
+        tab.locator("#inspector").get_by_role("link", name="Stored copy").get_attribute("href")
+    )
+    yield tab.goto(f"{run}value/?key=companies.0.name")
     tab.goto(f"{run}share/")
     yield tab.get_by_role("button", name="Make a public link").click()
     yield tab.locator(".public-link").click()

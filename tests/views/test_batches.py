@@ -154,7 +154,7 @@ def test_a_batch_over_the_limit_is_refused_whole_but_can_be_tried(start):
 
 def test_the_page_takes_the_same_queries_at_any_size(start, page, django_assert_max_num_queries):
     batch = start(numbered(300))
-    with django_assert_max_num_queries(16):
+    with django_assert_max_num_queries(20):
         assert page.get(f"{batch.get_absolute_url()}?page=6").text.count("<tbody") == 50
 
 

@@ -1,0 +1,48 @@
+from django.db import models
+
+from runs.models.run import Run
+from runs.models.user import User
+
+
+class StoredPage(models.Model):
+    """A cited page as Seltz fetched it. One is kept for each run, or for each whole batch."""
+
+    scope = models.CharField(max_length=30, help_text="See `Run.scope`.")
+    url = models.CharField(max_length=2048)
+    asked_by = models.ForeignKey(User, models.PROTECT)
+    asked_at = models.DateTimeField(db_index=True)
+    cost = models.DecimalField(max_digits=9, decimal_places=2)
+    due_at = models.DateTimeField(null=True, db_index=True, help_text="None once it is settled.")
+    tries = models.PositiveSmallIntegerField(default=0)
+    fetched_at = models.DateTimeField(null=True)
+    error = models.CharField(max_length=300, blank=True)
+    text = models.TextField(blank=True)  # Last, so that reading the rest never wades through it.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["scope", "url"], name="page_once")]
+
+    def get_absolute_url(self) -> str:
+        return f"/pages/{self.pk}/"
+
+
+class Check(models.Model):
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="source_check")
+    scope = models.CharField(max_length=30, db_index=True)
+    asked_at = models.DateTimeField(null=True, db_index=True, help_text="None once it is done.")
+    open_values = models.PositiveIntegerField(default=0, help_text="That need a person.")
+    findings = models.JSONField(default=dict)
+
+
+class Review(models.Model):
+    """What a person said of one value. The latest counts, and none is ever changed."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="reviews")
+    key = models.TextField()
+    verdict = models.CharField(max_length=10, help_text="confirmed, wrong or reopened.")
+    correction = models.TextField(blank=True)
+    note = models.TextField(blank=True)
+    by = models.ForeignKey(User, models.PROTECT)
+    at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["id"]

@@ -1,0 +1,47 @@
+"""Look for each value in its fetched pages, once they are all in."""
+
+import functools
+import logging
+from dataclasses import asdict
+
+from django.db.models import QuerySet
+
+from runs.evidence.findings import Finding
+from runs.models import Check, StoredPage
+from runs.results import fields, links
+from runs.services import lifecycle, reviews
+
+log = logging.getLogger(__name__)
+
+
+def due() -> QuerySet[Check]:
+    waiting = StoredPage.objects.filter(due_at__isnull=False).values("scope")
+    return Check.objects.filter(asked_at__isnull=False).exclude(scope__in=waiting)
+
+
+def match_next() -> bool:
+    # Imported here, with its month names in ten languages, because few workers ever need it.
+    from runs.evidence.judge import judge
+    from runs.evidence.matcher import Matcher
+
+    check = due().select_related("run__body").order_by("asked_at").first()
+    if check is None:
+        return False
+
+    @functools.lru_cache(50)
+    def open_page(url: str) -> tuple[int, Matcher] | None:
+        stored = StoredPage.objects.filter(scope=check.scope, url=links.fetchable(url))
+        page = stored.exclude(fetched_at=None).first()
+        return (page.pk, Matcher(page.text)) if page else None
+
+    data = fields.read(check.run.body.output)
+    try:
+        found = judge(data.values if data else [], open_page)
+    except Exception:  # One odd page must not hold up every check behind it.
+        log.exception("Run %s could not be matched against its pages", check.run_id)
+        found = {v.key: Finding("unchecked") for v in data.values} if data else {}
+    with lifecycle.exclusive():
+        unchanged = Check.objects.filter(pk=check.pk, asked_at=check.asked_at)
+        unchanged.update(asked_at=None, findings={key: asdict(f) for key, f in found.items()})
+        reviews.recount(check.run_id)
+    return True

@@ -1,0 +1,44 @@
+"""People's verdicts on values, kept beside Seltz's value and never over it."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+
+from runs.evidence.findings import Finding, Judgement, Mark
+from runs.models import Check, Review, User
+from runs.services import lifecycle
+
+VERDICTS = ("confirmed", "wrong", "reopened")
+
+
+def record(run_id: int, key: str, user: User, verdict: str, correction: str, note: str) -> None:
+    if not user.can_submit:
+        raise PermissionDenied("A viewer can read reviews, but not make them.")
+    with lifecycle.editing(run_id) as run:
+        said = {"verdict": verdict, "correction": correction, "note": note, "by_id": user.pk}
+        if run.reviews.filter(key=key).values(*said).last() != said:  # Not a double click.
+            Review.objects.create(run=run, key=key, **said)
+            recount(run_id)
+
+
+def recount(run_id: int) -> None:
+    """After new findings or a review, inside `lifecycle.exclusive`."""
+    count = sum(mark.needs_a_person for mark in marks([run_id])[run_id].values())
+    Check.objects.filter(run=run_id).update(open_values=count)
+    lifecycle.mark_changed()
+
+
+def marks(run_ids: Collection[int]) -> defaultdict[int, dict[str, Mark]]:
+    found = defaultdict[int, dict[str, Mark]](dict)
+    for check in Check.objects.filter(run__in=run_ids):
+        found[check.run_id] = {key: Mark(Finding(**f)) for key, f in check.findings.items()}
+    for review in Review.objects.filter(run__in=run_ids).select_related("by"):
+        when = timezone.localtime(review.at)
+        judgement = Judgement(review.verdict, review.correction, review.note, str(review.by), when)
+        finding = found[review.run_id].get(review.key, Mark()).finding
+        found[review.run_id][review.key] = Mark(
+            finding, None if review.verdict == "reopened" else judgement
+        )
+    return found
