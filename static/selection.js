@@ -76,7 +76,7 @@ export function selectValue(value) {
   );
   inspector.hidden = false;
   // Only the list of sources scrolls: the page stays where the reader is.
-  if (sources.length) document.getElementById("sources").scrollTo({ top: sources[0].offsetTop - 48 });
+  if (sources.length) document.getElementById("sources").scrollTo({ top: sources[0].offsetTop });
   value.dispatchEvent(new Event("selected", { bubbles: true }));
 }
 

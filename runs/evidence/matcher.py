@@ -36,7 +36,7 @@ def can_judge(value: Any) -> bool:
     if not isinstance(value, str):
         return isinstance(value, Number)
     text = value.strip()
-    has_substance = len(re.findall(r"[^\W_]|[+#]", text)) > 1 or text.isdecimal()
+    has_substance = len(re.findall(r"[^\W_]|[+#%$€£]", text)) > 1 or text.isdecimal()
     is_short = len(text) <= LONGEST and len(text.split()) <= MOST_WORDS
     return has_substance and is_short and text.lower() not in NO_ANSWER
 
