@@ -3,7 +3,7 @@ HOST ?= 127.0.0.1
 PORT ?= 8000
 BIN = .venv/bin
 
-.PHONY: run test lint lock
+.PHONY: run test lint bench lock
 
 run: .venv/run.done
 	@exec $(BIN)/seltzdash serve --host $(HOST) --port $(PORT)
@@ -15,6 +15,9 @@ lint: .venv/dev.done
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: .venv/dev.done .venv-peers/done
+	$(BIN)/python -m benchmarks $(ARGS)
 
 # Pins every version anew. Needs uv.
 LOCK = uv pip compile -q --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
@@ -30,4 +33,10 @@ lock:
 
 .venv/dev.done: .venv/run.done requirements-dev.txt
 	$(BIN)/pip install -q -r requirements-dev.txt
+	@touch $@
+
+# The peers get an environment of their own, with the same Django and web server as ours.
+.venv-peers/done: benchmarks/peers/requirements.txt requirements.txt
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/pip install -q -r $< -c requirements.txt django granian
 	@touch $@

@@ -1,0 +1,61 @@
+"""Flower and django-celery-results, each holding as many tasks as we hold runs."""
+
+import json
+import subprocess
+from contextlib import contextmanager
+from urllib.parse import urlencode
+
+from benchmarks.measure import Browser, megabytes, report
+from benchmarks.text import COMMON, Writer
+from tests.support.processes import ROOT, free_port, status_of, wait_until
+
+PEERS = ROOT / "benchmarks/peers"
+PYTHON = ROOT / ".venv-peers/bin/python"
+
+
+@contextmanager
+def running(port, args, folder, given=""):
+    process = subprocess.Popen(
+        [PYTHON, *map(str, args)],
+        stdin=subprocess.PIPE,
+        cwd=folder,
+        text=True,
+        start_new_session=True,
+    )
+    try:
+        process.stdin.write(given)
+        process.stdin.close()
+        wait_until(lambda: status_of(f"http://127.0.0.1:{port}/healthcheck"), 600)
+        yield process
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def table(start, search=""):
+    """The request behind Flower's task list, newest first."""
+    order = {"order[0][column]": 0, "columns[0][data]": "received", "order[0][dir]": "desc"}
+    query = {"draw": 1, "start": start, "length": 50, "search[value]": search}
+    return [f"/tasks/datatable?{urlencode(query | order)}"] * 15
+
+
+def measure(folder, count):
+    writer, port = Writer(2), free_port()
+    questions = json.dumps([writer.phrase(14) for _ in range(count)])
+    with running(port, [PEERS / "flower_server.py", port], folder, questions) as flower:
+        browser = Browser(port)
+        report("Flower: first page", browser.median(table(0), b"SUCCESS"))
+        report("Flower: deep page", browser.median(table(count // 2), b"SUCCESS"))
+        report("Flower: search for a common word", browser.median(table(0, COMMON), b"SUCCESS"))
+        report("Flower: memory", megabytes(flower.pid), "MB")
+
+    seeding = [PYTHON, PEERS / "results_site.py"]
+    cookie = subprocess.check_output(seeding, input=questions, cwd=folder, text=True).strip()
+    (folder / "results_site.py").write_text((PEERS / "results_site.py").read_text())
+    server = ["-m", "granian", "--interface", "wsgi", "--port", port, "--blocking-threads", 4]
+    with running(port, [*server, "--log-level", "error", "results_site:application"], folder):
+        paths = ["/admin/django_celery_results/taskresult/"] * 15
+        report(
+            "django-celery-results: admin list",
+            Browser(port, Cookie=cookie).median(paths, b"research"),
+        )

@@ -1,0 +1,97 @@
+"""Fill a database. It runs inside `seltzdash shell`, and prints the ids of what it made."""
+
+import json
+from datetime import timedelta
+
+from django.db import connection, transaction
+from django.utils import timezone
+
+from benchmarks.text import RARE, SCHEMA, Writer, rows_file
+from runs.models import Body, Run, StoredPage, Team, Transition, User
+from runs.results import result
+from runs.seltz.envelope import Envelope
+from runs.services import batches, lifecycle, search, submit
+from runs.tables import plan
+
+CHUNK = 1000
+
+
+def history(count):
+    """A year of runs by twelve people: a few KB each, and one in 500 of 200 KB."""
+    writer = Writer(1)
+    people = [*(User.objects.create_user(f"analyst{number}") for number in range(12)), None]
+    year, now = timedelta(days=365), timezone.now()
+    for first in range(0, count, CHUNK):
+        rows = []
+        for number in range(first, min(first + CHUNK, count)):
+            size = 200_000 if number % 500 == 250 else int(writer.dice.lognormvariate(8.2, 0.5))
+            output = writer.output(size, 20 if number % 3 == 0 else 0)
+            output["text"] += f" {RARE}" if number % (count // 10) == 7 else ""
+            query, owner = writer.phrase(14).capitalize() + "?", writer.dice.choice(people)
+            status = writer.dice.choices(["completed", "failed", "cancelled"], [95, 4, 1])[0]
+            rows.append(_run(now - year + year * number / count, query, owner, status, output))
+        _store(rows)
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")  # As autovacuum would have by now.
+    print(json.dumps(list(Run.objects.order_by("id").values_list("id", flat=True))))
+
+
+def _run(moment, query, owner, status, output):
+    reason = {"completed": "finished", "failed": "timeout"}.get(status, status)
+    output, run_id = output if status == "completed" else {}, Run.id_at(moment)
+    times = dict.fromkeys(("accepted_at", "started_at", "ended_at"), moment)
+    run = Run(run_id, owner=owner, title=query[:200], status=status, stop_reason=reason, **times)
+    run.seltz_id, run.cost, run.has_schema = f"seeded_{run_id}", 0.5, "structured" in output
+    envelope = json.dumps({"id": run.seltz_id, "status": status, "output": output})
+    body = Body(run=run, query=query, output_schema=SCHEMA * run.has_schema, envelope=envelope)
+    return run, body, output.get("text", "")
+
+
+@transaction.atomic
+def _store(rows):
+    runs = Run.objects.bulk_create(run for run, _, _ in rows)
+    Body.objects.bulk_create(body for _, body, _ in rows)
+    Transition.objects.bulk_create(
+        Transition(run=run, status=status, at=run.ended_at)
+        for run in runs
+        for status in ("queued", "pending", "running", run.status)
+    )
+    search.add_questions((run.id, f"{body.query} {text}") for run, body, text in rows)
+
+
+def _finish(run, output):
+    envelope = {"id": f"seeded_{run.id}", "status": "completed", "stop_reason": "finished"}
+    lifecycle.apply(run.id, Envelope.read(envelope | {"output": output}))
+
+
+@transaction.atomic
+def results(count, characters, values, with_pages=False):
+    """Different runs that ended as real ones do, each a re-run of the one before."""
+    Team.change(person_limit=None)
+    writer, admin, runs = Writer(values), User.objects.get(username="admin"), [None]
+    for _ in range(count):
+        runs += submit.submit_all(admin, [submit.Ask(writer.phrase(12), SCHEMA, "", runs[-1])])
+        _finish(runs[-1], writer.output(characters, values))
+        if with_pages:
+            _store_pages(runs[-1], admin, writer)
+    print(json.dumps([run.id for run in runs[1:]]))
+
+
+def _store_pages(run, admin, writer):
+    asked = {"asked_by": admin, "asked_at": timezone.now(), "fetched_at": timezone.now(), "cost": 0}
+    for url in result.cited_urls(Body.objects.get(run=run).output):
+        StoredPage.objects.create(
+            scope=run.scope, url=url, text=writer.output(30_000)["text"], **asked
+        )
+
+
+@transaction.atomic
+def batch(count):
+    Team.change(person_limit=None)
+    writer = Writer(count)
+    planned = plan.make(rows_file(count), "Who runs {Company} in {Country}?", 999)
+    admin = User.objects.get(username="admin")
+    made, _ = batches.start(admin, submit.Ask("Who runs {Company}?", SCHEMA), planned, "", False)
+    for run in made.runs.all():
+        _finish(run, writer.output(3000, 5))
+    print(made.pk)
