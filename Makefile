@@ -15,6 +15,7 @@ lint: .venv/dev.done
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 
 bench: .venv/dev.done .venv-peers/done
 	$(BIN)/python -m benchmarks $(ARGS)

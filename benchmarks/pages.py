@@ -89,7 +89,10 @@ def run_pages(browser, ids):
     paths = [f"/runs/{run_id}/" for run_id in ids]
     browser.get(paths.pop())
     report("Run page, 20 KB and 200 values: first view", browser.median(paths, b"rows.39.name"))
-    report("Run page, 20 KB and 200 values: later views", browser.median(paths, b"rows.39.name"))
+    report(
+        "Run page, 20 KB and 200 values: later views",
+        browser.median(paths[-10:] * 3, b"rows.39.name"),
+    )
 
 
 def measure(small, large):

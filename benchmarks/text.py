@@ -2,6 +2,7 @@
 
 import json
 import random
+from datetime import date, timedelta
 from itertools import accumulate
 
 COMMON = "revenue"
@@ -85,7 +86,7 @@ class Writer:
             "name": " ".join(dice.sample(self.words[1000:], 2)).title(),
             "ceo": " ".join(dice.sample(self.words[1000:], 2)).title(),
             "revenue": dice.randint(10**5, 10**10),
-            "founded": f"{dice.randint(1950, 2025)}-{dice.randint(1, 12):02}-{dice.randint(1, 28):02}",
+            "founded": str(date(1950, 1, 1) + timedelta(dice.randrange(27_000))),
             "summary": self.phrase(8),
         }
 

@@ -1,6 +1,6 @@
 """Celery's two tasks. Neither carries anything that the database does not also hold."""
 
-from runs.services import jobs
+from runs.background import jobs
 from seltzdash.celery import app
 
 

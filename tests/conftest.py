@@ -1,12 +1,14 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
 import pytest
 import time_machine
+from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
+from runs.background import jobs
 from runs.models import Role, Run, User
-from runs.services import jobs
 from runs.services.submit import Ask, submit
 from tests.support.flaky import FlakySeltz
 from tests.support.receivers import inbox, webhook  # noqa: F401
@@ -96,3 +98,14 @@ def fresh(run):
 
 def steps(run):
     return [transition.status for transition in run.transitions.all()]
+
+
+def together(work, times=6):
+    def in_thread(_):
+        try:
+            return work()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(times) as pool:
+        return list(pool.map(in_thread, range(times)))

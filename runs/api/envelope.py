@@ -3,11 +3,10 @@
 from typing import Any
 
 from runs import exactjson
-from runs.models import Run, Status
+from runs.models import OwnError, Run, Status
 from runs.seltz.contract import timestamp
 from runs.seltz.envelope import STOP_REASONS, Output
 
-INVALID_SCHEMA = "INVALID_SCHEMA"
 STATUSES: dict[str, str] = {
     Status.QUEUED: Status.PENDING,
     Status.REJECTED: Status.FAILED,
@@ -18,7 +17,7 @@ PLAINEST_REASONS = {"completed": "finished", "failed": "internal_error", "cancel
 
 def of(run: Run, site: str) -> dict[str, Any]:
     status = STATUSES.get(run.status, run.status)
-    reason = "invalid_output" if run.error_code == INVALID_SCHEMA else run.stop_reason
+    reason = "invalid_output" if run.error_code == OwnError.INVALID_SCHEMA else run.stop_reason
     has_error = run.status in (Status.REJECTED, Status.UNCONFIRMED)
     return {
         "id": str(run.id),

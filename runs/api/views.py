@@ -12,7 +12,7 @@ from django.views.decorators.csrf import csrf_exempt
 
 from runs import exactjson
 from runs.api import envelope
-from runs.models import Connection, Run, Status, User
+from runs.models import Connection, OwnError, Run, Status, User
 from runs.schemas import check
 from runs.schemas.accept import SchemaError
 from runs.seltz import contract, errors
@@ -102,7 +102,7 @@ def _create(request: HttpRequest, user: User) -> Run:
         if is_new and fault:
             # Seltz would accept it, charge, and fail it. The same happens here, for nothing.
             with lifecycle.editing(run.id) as doomed:
-                lifecycle.set_error(doomed, errors.SeltzError(fault, code=envelope.INVALID_SCHEMA))
+                lifecycle.set_error(doomed, errors.SeltzError(fault, code=OwnError.INVALID_SCHEMA))
                 lifecycle.end_here(doomed, Status.REJECTED)
     if submit.Ask(run.body.query, run.body.output_schema, run.effort) != ask:
         raise KeyReused("This Idempotency-Key was already used with another body")

@@ -8,9 +8,11 @@ from datetime import date
 
 from babel.dates import get_month_names
 
-from runs.evidence.page import fold
+from runs.evidence.page import Page, fold
 
 LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "pl")
+# A month elsewhere, but not on an English page: "9 out of 10", "Gen 2".
+ENGLISH_WORDS = {"ago", "des", "gen", "lip", "lug", "mag", "mars", "out", "set", "sty"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,16 +57,28 @@ def _pattern() -> re.Pattern[str]:
     return re.compile(f"{before}(?:{'|'.join(forms)}){after}")
 
 
-def scan(folded: str) -> Iterator[Date]:
+def whole(value: Page) -> Date | None:
+    """The date that a value is, if it is one and nothing more."""
+    day = next(scan(value), None)
+    is_whole = day and (day.start, day.end) == (0, len(value.folded)) and ":" not in value.text
+    return day if day and is_whole and day.year and not day.is_ambiguous else None
+
+
+def scan(page: Page) -> Iterator[Date]:
+    folded = page.prose
     for match in _pattern().finditer(folded):
         parts = {name[0]: text for name, text in match.groupdict().items() if text}
+        if parts["m"] in ENGLISH_WORDS and not page.is_continental:
+            continue
         month = _months().get(parts["m"]) or int(parts["m"])
         day, year = (int(parts[key]) if key in parts else None for key in "dy")
         # 2024-03 is a month, but AB-2024-03-14 is a code.
         is_code = parts["m"].isdigit() and re.search(
             r"[a-z0-9]-\Z", folded[max(match.start() - 2, 0) : match.start()]
         )
-        is_ambiguous = bool(is_code)
+        is_season = match["y8"] and month == (int(match["y8"]) + 1) % 100  # 2011-12
+        is_version = parts.get("s") == "." and len(parts.get("y", "")) == 2  # 3.11.10
+        is_ambiguous = bool(is_code or is_season or (is_version and not page.is_continental))
         if match["d3"] and day and year is not None:
             year += 2000 if year < 70 else 1900 if year < 100 else 0
             if month > 12:

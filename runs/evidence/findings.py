@@ -7,7 +7,7 @@ from datetime import datetime
 # Worded with care: a page can say something that is not so.
 VERDICTS = {
     "found": "Appears on the cited page",
-    "not-found": "Not found on the cited page",
+    "not-found": "Does not appear on the cited page",
     "unavailable": "No cited page could be fetched",
     "unchecked": "Matching cannot judge this value",
 }

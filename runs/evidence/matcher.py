@@ -85,7 +85,7 @@ class Matcher:
 
     @functools.cached_property
     def _dates(self) -> list[dates.Date]:
-        return list(dates.scan(self.page.prose))
+        return list(dates.scan(self.page))
 
     @functools.cached_property
     def _amounts(self) -> dict[Decimal, list[numbers.Amount]]:
@@ -110,11 +110,7 @@ class Matcher:
         return list(phrases.find(self.page, wanted.text))
 
     def _as_date(self, wanted: Page) -> list[Span] | None:
-        day = next(dates.scan(wanted.folded), None)
-        is_whole = (
-            day and (day.start, day.end) == (0, len(wanted.folded)) and ":" not in wanted.text
-        )
-        if not day or not is_whole or day.is_ambiguous or day.year is None:
+        if not (day := dates.whole(wanted)):
             return None
         return [
             (found.start, found.end)
@@ -126,16 +122,25 @@ class Matcher:
 
     def _as_amount(self, wanted: Page) -> list[Span] | None:
         """Such as "$2.4 billion" or "1,200 MW": the number may be respelled, and the rest not."""
-        amount = next(numbers.scan(wanted), None)
-        if amount is None or amount.start or (wanted.folded[0].isalpha() and not amount.unit):
+        if not (amount := numbers.leading(wanted)):
             return None
         rest = wanted.folded[amount.end :].strip()
         if rest and not re.fullmatch(r"[a-z°/ ]+", rest):
             return None
-        follows = re.compile(rf"[ -]?{re.escape(rest)}(?![a-z0-9°])" if rest else "")
+        follows = re.compile(rf"[ -]?{re.escape(rest)}(?![a-z0-9°]|/[a-z])" if rest else "")
         return [
             (found.start, tail.end())
             for found in self._amounts.get(amount.number, ())
             if amount.unit in ("", found.unit)
             and (tail := follows.match(self.page.prose, found.end))
+            # A megawatt is not a milliwatt.
+            and (
+                len(rest) != 2
+                or not _differs_in_case(wanted.text, self.page.original(*tail.span()))
+            )
         ]
+
+
+def _differs_in_case(value: str, unit: str) -> bool:
+    wanted, written = value[-2:], unit[-2:]
+    return wanted != written and not (wanted.islower() or written.islower())

@@ -24,12 +24,12 @@ SCALES = _table(
         "1e3": "k,thousand,tsd,tausend",
         "1e4": "万",
         "1e5": "lakh,lakhs",
-        "1e6": "m,mn,mm,mln,mio,million,millions,millionen,millones,millon,milioni,milione,"
-        "milhoes,milhao,miljoen,miljoner,millioner",
-        "1e7": "crore,crores",
+        "1e6": "m,mn,mm,mil,mill,mln,mio,million,millions,millionen,millones,millon,"
+        "milioni,milione,milhoes,milhao,miljoen,miljoner,millioner",
+        "1e7": "cr,crore,crores",
         "1e8": "亿,億",
-        "1e9": "b,bn,bln,md,mds,mrd,mld,billion,milliard,milliards,milliarde,milliarden,miliardi,"
-        "miljard,miljarder,milliarder,bilhoes,mil millones,mil milhoes,thousand million",
+        "1e9": "b,bn,bil,bln,mia,md,mds,mrd,mld,billion,milliard,milliards,milliarde,"
+        "milliarden,miliardi,miljard,miljarder,milliarder,bilhoes,mil millones,mil milhoes,thousand million",
         "1e12": "t,tn,trn,trillion,billionen,billones",
     }
 )
@@ -81,6 +81,13 @@ _JOINED_BEFORE = re.compile(
     re.VERBOSE,
 )
 _JOINED_AFTER = re.compile(rf"[-/:][0-9]|\) ?[0-9]{{3}}|_|(?!(?:{UNITS})(?![a-z0-9]))[a-z0-9]")
+_YEAR = re.compile("(?:19|20)[0-9]{2}")
+_COUNTED = re.compile(r"\+? (?:[a-z-]+ )?(?:[a-z]{3,}s|people|staff)\b")
+_COMPOUND = re.compile(rf" (?:{_any([w for w in SCALES if len(w) > 3])})\b")
+_SHARES_SCALE = re.compile(
+    rf" (?:and a half|dozen|[0-9]/[0-9])"
+    rf"| (?:to|and|or|-) [$€£]?[0-9.,]+ ?(?:{_any([w for w in SCALES if len(w) > 1])})\b"
+)
 _NUMBER_WORD = re.compile(rf"[ -](?:{_any([*WORDS, *SCALES])}|one|first|second|third|fifth)s?\b")
 
 
@@ -112,9 +119,39 @@ def scan(page: Page) -> Iterator[Amount]:
                 scale in ("t", "mm") or (len(scale) == 1 and scale.isascii() and match["gap"])
             ):
                 end = match.end("digits")
+            elif _is_a_name(page, match, currency):
+                continue
             else:
                 number *= Decimal(SCALES[scale])
+        if _is_only_a_part(text, match, start, end) or (
+            currency == "GBP" and text.startswith(" of ", end) and match["after"]
+        ):
+            continue
         yield Amount(start, end, -number if _is_negative(text, match) else number, unit)
+
+
+def leading(value: Page) -> Amount | None:
+    """The amount that a value starts with. "Seven" alone is more likely a name."""
+    amount = next(scan(value), None)
+    is_leading = amount and not amount.start and (amount.unit or not value.folded[0].isalpha())
+    return amount if is_leading else None
+
+
+def _is_a_name(page: Page, match: re.Match[str], currency: str) -> bool:
+    """3M, 4K and 401k are no amounts, but "3m users" is."""
+    if currency or len(match["scale"]) > 1 or not match["scale"].isascii():
+        return False
+    is_all = match.span() == (0, len(page.folded))
+    return not (is_all or "." in match["digits"] or _COUNTED.match(page.prose, match.end()))
+
+
+def _is_only_a_part(text: str, match: re.Match[str], start: int, end: int) -> bool:
+    """The 2 of "2 to 3 million", "2 1/2" or "two dozen", or the year of a copyright line."""
+    follows = _COMPOUND if match["scale"] else _SHARES_SCALE
+    before = text[max(start - 12, 0) : start]
+    if _YEAR.fullmatch(match[0]):
+        return re.search(r"(?:(?<!\w)°|copyright|\(c\)) ?\Z", before) is not None
+    return bool(follows.match(text, end)) or before.endswith(("亿", "億", "万"))
 
 
 def _read(digits: str, is_continental: bool) -> Decimal | None:
@@ -156,5 +193,10 @@ def _is_negative(text: str, match: re.Match[str]) -> bool:
     # Accounts put losses in brackets. In prose, brackets are only an aside.
     is_closed = bool(match["shut"]) or text[match.end() : match.end() + 1] == ")"
     before = text[max(match.start() - 20, 0) : match.start()]
-    is_in_accounts = before.endswith(("| ", ": ", " of ", " was ", " were "))
-    return bool(match["open"]) and is_closed and is_in_accounts
+    is_in_accounts = not before or before.endswith(("\n", "| ", ": ", " of ", " was ", " were "))
+    return (
+        bool(match["open"])
+        and is_closed
+        and is_in_accounts
+        and not _YEAR.fullmatch(match["digits"])
+    )

@@ -15,10 +15,17 @@ _PLAIN = str.maketrans(
     | dict.fromkeys("‐‑‒–−", "-")
     | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "―": "—"}
 )
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL | re.I)
+_HIDDEN = re.compile(
+    r"""<!--.*?(?:-->|\Z) | <(script|style)\b.*?(?:</\1>|\Z)
+      | <(\w+)\b[^<>]{0,300}(?:\shidden[\s=>]|display:\s?none).*?(?:</\2>|\Z)
+      | ~~[^~\n]{1,200}~~                                   # struck out
+      | <sup>[0-9,\s]{1,20}</sup> | \[?\[[0-9]{1,3}\]\]?\(\#[^\s()]{0,100}\)  # footnotes
+    """,
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
 _BREAKING_TAG = re.compile(r"</?(?:br|p|div|t[dhr]|li|h[1-6]|su[bp])\b[^<>]*>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
-_FOOTNOTE = re.compile(r"\[\^?[0-9]{1,3}\]")
+_FOOTNOTE = re.compile(r"\[\^?[0-9]{1,3}(?:, [0-9]{1,3}){0,20}\]")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w.-]+")
 _CONTINENTAL = re.compile(
     r"\b(?:der|die|das|und|mit|von|im|rund|les?|la|des?|du|et|el|en|y|del|di|il|da|em|het|een|van"

@@ -14,6 +14,8 @@ _JOINED_BEFORE = re.compile(rf"(?:{_LETTER}[-'.&_@]?|[0-9][,/:])\Z")
 _JOINED_AFTER = re.compile(
     rf"{_LETTER}|[&_@.]{_LETTER}|[+#](?![0-9])|'(?!s\b){_LETTER}|[-,/:][0-9]"
 )
+# South Sudan is not Sudan, nor a Vice President the President.
+_QUALIFIER = re.compile(r"\b(?:new|(?:north|south|east|west)(?:ern)?|equatorial|vice|deputy) \Z")
 _ELISION = re.compile(r"\b(?:[ldn]|qu|dell|all)'\Z")
 
 
@@ -25,13 +27,12 @@ def find(page: Page, value: str) -> Iterator[tuple[int, int]]:
         pattern, text = rf"(?:https?://)?(?:www\.)?{bare}/?(?!/?[\w-])", page.folded
     else:
         pattern, text = _pattern(folded), page.prose
-    # "US" is not "us", nor "IT" "it".
-    is_acronym = value.isalpha() and value.isupper() and len(value) <= 3
+    # "US" is not "us", nor "Series A" "series a".
+    capitals = re.findall(r"\A[A-Z]{2,3}\Z|(?<= )[A-Z]\Z", value)
     for match in re.finditer(pattern, text):
         start, end = match.span()
-        if _stands_alone(page, text, start, end) and (
-            not is_acronym or page.original(start, end).isupper()
-        ):
+        has_capitals = page.original(start, end).endswith("".join(capitals))
+        if has_capitals and _stands_alone(page, text, start, end):
             yield start, end
 
 
@@ -72,6 +73,11 @@ def _stands_alone(page: Page, text: str, start: int, end: int) -> bool:
     is_elided = _ELISION.search(before) and page.original(start - 2, start).islower()
     if starts_word and _JOINED_BEFORE.search(before) and not is_elided:
         return False
+    qualifier = _QUALIFIER.search(text[max(start - 12, 0) : start])
+    if qualifier and page.original(start - len(qualifier[0]), start)[:1].isupper():
+        return False
+    if re.match(r"-(?!\w)", text[end : end + 2]) and page.original(start, end).isupper():
+        return False  # The rating BBB- is not BBB.
     if not ends_word:
         return text[end : end + 1] not in ("+", "#")
     # "Berlin-based" names Berlin, but "Smith-Jones" is not Smith.

@@ -8,7 +8,7 @@ from datetime import datetime
 from markdown_it.tree import SyntaxTreeNode
 
 from runs.evidence.findings import Mark, Marks
-from runs.results import report, result
+from runs.results import report
 from runs.results.fields import Fields, Value
 from runs.seltz.envelope import Output
 
@@ -37,7 +37,7 @@ def file_name(title: str, day: datetime, extension: str) -> str:
 
 
 def report_tree(output: Output) -> SyntaxTreeNode:
-    return SyntaxTreeNode(report.parse(output.text, result.source_ids(output)))
+    return SyntaxTreeNode(report.parse(output.text, output.source_ids))
 
 
 def checked(data: Fields, marks: Marks) -> list[list[str]]:

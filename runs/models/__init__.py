@@ -2,7 +2,7 @@ from runs.models.attempt import Attempt, Gap
 from runs.models.batch import Batch, BatchRow
 from runs.models.evidence import Check, Review, StoredPage
 from runs.models.notice import Delivery, Destination, Notice
-from runs.models.run import ACTIVE, AT_SELTZ, Body, Run, Status
+from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, OwnError, Run, Status
 from runs.models.saved_question import SavedQuestion
 from runs.models.schedule import Schedule
 from runs.models.share import ShareLink
@@ -15,6 +15,8 @@ from runs.models.user import Role, User
 __all__ = [
     "ACTIVE",
     "AT_SELTZ",
+    "CUT_OFF",
+    "EPOCH",
     "Attempt",
     "Batch",
     "BatchRow",
@@ -27,6 +29,7 @@ __all__ = [
     "ImportState",
     "Lease",
     "Notice",
+    "OwnError",
     "Review",
     "Revision",
     "Role",

@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime, time, timedelta
+from enum import StrEnum
 from functools import cached_property
 
 from django.db import models
@@ -26,8 +27,17 @@ class Status(models.TextChoices):
     UNCONFIRMED = "unconfirmed"
 
 
+class OwnError(StrEnum):
+    """Values of `Run.error_code` that come from us, not from Seltz."""
+
+    INVALID_SCHEMA = "INVALID_SCHEMA"
+    KEY_CHANGED = "KEY_CHANGED"
+    UNKNOWN_STATUS = "UNKNOWN_STATUS"
+
+
 AT_SELTZ = (Status.PENDING, Status.RUNNING)
 ACTIVE = (Status.QUEUED, *AT_SELTZ)
+CUT_OFF = ("budget_reached", "timeout")
 
 
 class Run(models.Model):
@@ -35,7 +45,8 @@ class Run(models.Model):
 
     # The microsecond at which the run began. One index then serves the list's order, its
     # cursor, date filters and newest-first search, even for history that is imported late.
-    id = models.BigIntegerField(primary_key=True)
+    # An auto field only because SQLite then stores the rows in its order. We always set it.
+    id = models.BigAutoField(primary_key=True)
     owner = models.ForeignKey(User, models.PROTECT, null=True, db_index=False)
     title = models.CharField(max_length=200)
     effort = models.CharField(max_length=40, blank=True)
@@ -98,9 +109,13 @@ class Run(models.Model):
         line = " ".join(query.split()) or "(no question)"
         return line if len(line) <= 200 else f"{line[:199]}…"
 
+    @staticmethod
+    def time_of(run_id: int) -> datetime:
+        return EPOCH + run_id * MICROSECOND
+
     @property
     def created_at(self) -> datetime:
-        return EPOCH + self.id * MICROSECOND
+        return self.time_of(self.id)
 
     @property
     def scope(self) -> str:
@@ -117,7 +132,7 @@ class Run(models.Model):
 
     @property
     def is_partial(self) -> bool:
-        return self.status == Status.COMPLETED and self.stop_reason in ("budget_reached", "timeout")
+        return self.status == Status.COMPLETED and self.stop_reason in CUT_OFF
 
 
 class Body(models.Model):

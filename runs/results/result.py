@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from runs.results import fields, links, report
 from runs.schemas import conformance
@@ -16,7 +17,7 @@ class UsedSource:
     values: list[fields.Value]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Result:
     report: report.Report
     fields: fields.Fields | None
@@ -24,7 +25,7 @@ class Result:
     consulted: list[UsedSource]
     breaches: list[tuple[str, str]]
 
-    @property
+    @cached_property
     def cited_urls(self) -> list[str]:
         """The pages behind its values or, if it has no data, behind its report."""
         if self.fields:
@@ -43,12 +44,8 @@ def _urls(sources: Iterable[Source]) -> list[str]:
     )
 
 
-def source_ids(output: Output) -> set[int]:
-    return {source.id for source in output.sources if source.id is not None}
-
-
 def read(output: Output, output_schema: str = "") -> Result:
-    rendered, structured = report.render(output.text, source_ids(output)), fields.read(output)
+    rendered, structured = report.render(output.text, output.source_ids), fields.read(output)
     values = defaultdict(list)
     for value in structured.values if structured else ():
         for source in value.sources:

@@ -1,9 +1,11 @@
 """Where a result breaks its schema. Nulls never do: they mean "not found"."""
 
+import functools
 import logging
 import math
 from collections.abc import Callable, Iterator
-from itertools import count, islice
+from contextvars import ContextVar
+from itertools import islice
 from typing import Any
 
 import regex
@@ -22,6 +24,8 @@ STEPS_PER_CHARACTER = 2
 MOST_REPEATS = 100_000
 PATTERN_SECONDS = 0.05
 
+_steps_left = ContextVar[Iterator[int]]("steps_left")
+
 
 def breaches(output_schema: str, structured: str) -> list[tuple[str, str]]:
     """Paths and messages. Empty if there is none, or if the schema cannot be applied."""
@@ -33,9 +37,9 @@ def breaches(output_schema: str, structured: str) -> list[tuple[str, str]]:
         kind = check.validator_class(schema)
         # Left in, a reference back to the top would bring back the ordinary rules.
         schema.pop("$schema", None)
-        budget = STEPS_PER_CHARACTER * (len(structured) + len(output_schema))
+        _steps_left.set(iter(range(STEPS_PER_CHARACTER * (len(structured) + len(output_schema)))))
         # With an empty registry, no remote `$ref` is fetched.
-        validator = _lenient(kind, budget)(schema, registry=Registry())
+        validator = _lenient(kind)(schema, registry=Registry())
         errors = islice(validator.iter_errors(exactjson.plain(structured)), MOST_BREACHES)
         return [(".".join(map(str, e.absolute_path)), _brief(e.message)) for e in errors]
     except Exception as error:  # An imported run's schema can be wrong in any way.
@@ -43,12 +47,11 @@ def breaches(output_schema: str, structured: str) -> list[tuple[str, str]]:
         return []
 
 
-def _lenient(kind: Any, budget: int) -> Any:
-    steps = count()
-
+@functools.cache
+def _lenient(kind: Any) -> Any:
     def guarded(rule: Callable[..., Any]) -> Callable[..., Any]:
         def apply(validator: Any, value: Any, instance: Any, schema: Any) -> Any:
-            if next(steps) > budget:
+            if next(_steps_left.get(), None) is None:
                 raise TimeoutError("too much work")
             return None if instance is None else rule(validator, value, instance, schema)
 

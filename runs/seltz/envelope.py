@@ -33,6 +33,10 @@ class Output:
     sources: list[Source]
     grounding: dict[str, list[Source]]
 
+    @property
+    def source_ids(self) -> set[int]:
+        return {source.id for source in self.sources if source.id is not None}
+
 
 @dataclass(frozen=True, slots=True)
 class Envelope:

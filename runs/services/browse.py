@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from django.db.models import Q, QuerySet
 
-from runs.models import ACTIVE, Run, Status
+from runs.models import ACTIVE, CUT_OFF, Run, Status
 from runs.services import search
 
 PAGE_SIZE = 50
@@ -13,7 +13,7 @@ ELSEWHERE = "elsewhere"
 STATUS_FILTERS = {
     "active": Q(status__in=ACTIVE),
     **{status: Q(status=status) for status in Status.values},
-    "partial": Q(status=Status.COMPLETED, stop_reason__in=("budget_reached", "timeout")),
+    "partial": Q(status=Status.COMPLETED, stop_reason__in=CUT_OFF),
 }
 
 
@@ -29,9 +29,11 @@ class Filters:
 
 def page(filters: Filters) -> tuple[list[Run], int | None]:
     """The runs, newest first, and the cursor of the next page if there is one."""
-    runs = _narrowed(filters)
+    runs, ids = _narrowed(filters), _ids(filters)
     if filters.q:
-        runs = Run.objects.filter(pk__in=search.newest_matches(runs, filters.q, PAGE_SIZE + 1))
+        runs = Run.objects.filter(pk__in=search.newest_matches(runs, filters.q, PAGE_SIZE + 1, ids))
+    else:
+        runs = runs.filter(id__gte=ids.start, id__lt=ids.stop)
     found = list(runs.order_by("-id")[: PAGE_SIZE + 1])
     return found[:PAGE_SIZE], found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None
 
@@ -43,8 +45,12 @@ def _narrowed(filters: Filters) -> QuerySet[Run]:
         runs = runs.filter(STATUS_FILTERS[filters.status])
     if filters.person:
         runs = runs.filter(owner=None if filters.person == ELSEWHERE else int(filters.person))
-    if filters.since:
-        runs = runs.filter(id__gte=Run.first_id_on(filters.since))
+    return runs
+
+
+def _ids(filters: Filters) -> range:
+    """Dates and the cursor are all bounds on the id."""
+    stops = [search.ALL_IDS.stop if filters.before is None else filters.before]
     if filters.until and filters.until < date.max:
-        runs = runs.filter(id__lt=Run.first_id_on(filters.until + timedelta(days=1)))
-    return runs if filters.before is None else runs.filter(id__lt=filters.before)
+        stops.append(Run.first_id_on(filters.until + timedelta(days=1)))
+    return range(Run.first_id_on(filters.since) if filters.since else 0, min(stops))

@@ -1,14 +1,11 @@
 """Cancelling is a wish until Seltz decides, unless Seltz never had the run."""
 
-from datetime import timedelta
-
 from django.core.exceptions import PermissionDenied
 from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from runs.models import ACTIVE, AT_SELTZ, Run, Status, User
-from runs.seltz.client import Client
-from runs.services import gateway, lifecycle, poll
+from runs.models import ACTIVE, Run, Status, User
+from runs.services import lifecycle
 
 
 def cancel(run_id: int, user: User) -> Run:
@@ -36,19 +33,3 @@ def withdraw_if_unsent(run_id: int, user: User) -> None:
     with lifecycle.editing(run_id) as run:
         if run.status == Status.QUEUED and user.pk == run.owner_id:
             cancel(run_id, user)
-
-
-def due() -> QuerySet[Run]:
-    return Run.objects.filter(status__in=AT_SELTZ, cancel_due_at__lte=timezone.now())
-
-
-def send_next() -> bool:
-    run = due().order_by("cancel_due_at").first()
-    if run is None:
-        return False
-    this_run = Run.objects.filter(pk=run.pk)
-    wait = gateway.backoff(run.failures + 1, 60) + timedelta(seconds=1)
-    this_run.update(cancel_due_at=timezone.now() + wait)
-    if poll.ask(run, Client.cancel):
-        this_run.update(cancel_due_at=None)
-    return True

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
+from runs.changes import values, wording
+from runs.changes.values import Change
 from runs.models import Run, Status
-from runs.results import changes, fields, prose_diff
-from runs.results.changes import Change
+from runs.results import fields
 
 LOOK_BACK = 10
 
@@ -15,7 +16,7 @@ class Comparison:
     lost: list[Change]
     new_sources: list[str]
     dropped_sources: list[str]
-    report: list[list[prose_diff.Piece] | int]
+    report: list[list[wording.Piece] | int]
 
 
 def of(old: Run, new: Run) -> Comparison:
@@ -26,13 +27,13 @@ def of(old: Run, new: Run) -> Comparison:
         lost=[change for change in found if change.kind == "lost"],
         new_sources=[url for url in after if url not in before],
         dropped_sources=[url for url in before if url not in after],
-        report=prose_diff.between(old.body.output, new.body.output),
+        report=wording.between(old.body.output, new.body.output),
     )
 
 
 def field_changes(old: Run, new: Run) -> list[Change]:
     before, after = (fields.read(run.body.output) for run in (old, new))
-    return changes.between(before.root if before else None, after.root if after else None)
+    return values.between(before.root if before else None, after.root if after else None)
 
 
 def predecessor(run: Run) -> Run | None:
@@ -43,8 +44,11 @@ def predecessor(run: Run) -> Run | None:
     return earlier
 
 
-def news(run: Run, previous: Run) -> list[Change]:
-    """Real changes. A value that went missing and came back the same is not one."""
+def news(run: Run, previous: Run) -> tuple[list[Change], Run]:
+    """Real changes, and the run to compare with to see them all.
+
+    A value that went missing and came back the same is not one.
+    """
     found = [change for change in field_changes(previous, run) if change.kind != "lost"]
     older: Run | None = previous
     for _ in range(LOOK_BACK):
@@ -52,5 +56,8 @@ def news(run: Run, previous: Run) -> list[Change]:
             break
         since = {change.new.keys: change for change in field_changes(older, run) if change.new}
         checked = (since.get(c.new.keys) if c.kind == "found" and c.new else c for c in found)
+        were_changed = sum(change.kind == "changed" for change in found)
         found = list(filter(None, checked))
-    return found
+        if sum(change.kind == "changed" for change in found) > were_changed:
+            previous = older
+    return found, previous

@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from runs import exactjson
-from runs.models import Attempt, Body, Revision, Run, Status, Transition
+from runs.models import Attempt, Body, OwnError, Revision, Run, Status, Transition
 from runs.seltz.envelope import STOP_REASONS, Envelope
 from runs.seltz.errors import SeltzError
 from runs.services import search
@@ -20,7 +20,6 @@ log = logging.getLogger(__name__)
 
 STAGES: dict[str, int] = {Status.QUEUED: 0, Status.PENDING: 1, Status.RUNNING: 2}
 ENDED = 3
-UNKNOWN_STATUS = "UNKNOWN_STATUS"
 
 
 @contextmanager
@@ -79,7 +78,7 @@ def is_news(envelope: Envelope, status: str, error_code: str) -> bool:
     """Whether `apply` would change a run that has this status and error."""
     if _stage(status) == ENDED:
         return False
-    expected_code = "" if _is_known(envelope) else UNKNOWN_STATUS
+    expected_code = "" if _is_known(envelope) else OwnError.UNKNOWN_STATUS
     return _stage(_status(envelope)) > _stage(status) or error_code != expected_code
 
 
@@ -99,7 +98,7 @@ def _advance(run: Run, envelope: Envelope) -> None:
     set_error(run, None)
     if not _is_known(envelope):
         message = f"Seltz reports the status “{envelope.status}”, which seltzdash does not know."
-        set_error(run, SeltzError(message, code=UNKNOWN_STATUS))
+        set_error(run, SeltzError(message, code=OwnError.UNKNOWN_STATUS))
     if _stage(status) < _stage(run.status):
         return
     if run.status == Status.QUEUED:

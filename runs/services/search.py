@@ -13,6 +13,7 @@ from django.db.models import QuerySet
 from runs.models import Body, Run
 
 MAX_CHARACTERS = 400_000  # Keeps a `tsvector` under PostgreSQL's 1 MB.
+ALL_IDS = range(2**62)
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 # Chinese and Japanese have no spaces: each character is a word, and a term is their phrase.
@@ -46,7 +47,7 @@ def add_report(run_id: int, report: str) -> None:
     _insert([(run_id, f"{question} {words(report)}")])
 
 
-def newest_matches(runs: QuerySet[Run], text: str, limit: int) -> list[int]:
+def newest_matches(runs: QuerySet[Run], text: str, limit: int, ids: range = ALL_IDS) -> list[int]:
     """Ids of the newest of `runs` that hold every word and "quoted phrase" of `text`."""
     terms = [term for match in _TERM.findall(text) if (term := words("".join(match)))]
     if not terms:
@@ -62,8 +63,9 @@ def newest_matches(runs: QuerySet[Run], text: str, limit: int) -> list[int]:
         cursor.execute(
             f"SELECT run.id FROM runs_search CROSS JOIN ({inner}) AS run"
             f" WHERE run.id = runs_search.rowid AND {condition}"
+            " AND runs_search.rowid >= %s AND runs_search.rowid < %s"
             " ORDER BY runs_search.rowid DESC LIMIT %s",
-            [*inner_values, *values, limit],
+            [*inner_values, *values, ids.start, ids.stop, limit],
         )
         return [run_id for (run_id,) in cursor.fetchall()]
 

@@ -33,7 +33,7 @@ def runs_in(month: date) -> QuerySet[Run]:
 
 
 def pages_in(month: date) -> QuerySet[StoredPage]:
-    start, end = (Run(id=Run.first_id_on(day)).created_at for day in (month, next_month(month)))
+    start, end = (Run.time_of(Run.first_id_on(day)) for day in (month, next_month(month)))
     return StoredPage.objects.filter(asked_at__gte=start, asked_at__lt=end)
 
 

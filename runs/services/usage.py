@@ -42,7 +42,7 @@ def of(month: date) -> Usage:
     runs, sums = spending.runs_in(month).order_by(), (Count("id"), Sum("cost"))
     quarters = runs.annotate(quarter=F("id") / QUARTER_HOUR).values_list("quarter")
     for quarter, count, cost in quarters.annotate(*sums):
-        day = timezone.localdate(Run(id=quarter * QUARTER_HOUR).created_at)
+        day = timezone.localdate(Run.time_of(quarter * QUARTER_HOUR))
         _add(count, cost, usage.days[day], usage.whole)
     for owner, effort, status, count, cost in runs.values_list(
         "owner", "effort", "status"

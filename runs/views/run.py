@@ -1,3 +1,4 @@
+import functools
 from typing import Any
 
 from django.http import HttpResponse
@@ -15,7 +16,7 @@ from runs.views.live import live_page
 
 
 def show(request: Request, run_id: int) -> HttpResponse:
-    run = get_object_or_404(Run, pk=run_id)
+    run = get_object_or_404(Run.objects.select_related("owner"), pk=run_id)
     if not request.htmx:
         notices.mark_read(request.user, path=request.path)
     # Once it has ended, what changes is its checks and reviews, which are rare.
@@ -30,8 +31,10 @@ def _context(run: Run) -> dict[str, Any]:
     if run.status != Status.COMPLETED:
         return context
     read, check = read_result(run), Check.objects.filter(run=run).defer("findings").first()
-    pages = StoredPage.objects.filter(scope=run.scope, url__in=read.cited_urls, error="")
-    stored = {page.url: page for page in pages.defer("text")}
+    stored = {}
+    if check or run.batch_id:
+        pages = StoredPage.objects.filter(scope=run.scope, url__in=read.cited_urls, error="")
+        stored = {page.url: page for page in pages.defer("text")}
     return context | {
         "result": read,
         "predecessor": compare.predecessor(run),
@@ -47,6 +50,12 @@ def _context(run: Run) -> dict[str, Any]:
 
 
 def read_result(run: Run) -> result.Result:
+    return _read_result(run, run.seltz_id)
+
+
+# A completed run never changes, and the one being read is asked for again at each review.
+@functools.lru_cache(16)
+def _read_result(run: Run, seltz_id: str) -> result.Result:
     return result.read(run.body.output, run.body.output_schema)
 
 

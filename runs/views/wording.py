@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from runs.models import BatchRow, Run, Status
-from runs.services.confirm import KEY_CHANGED
+from runs.models import BatchRow, OwnError, Run, Status
 
 
 class Words(NamedTuple):
@@ -60,7 +59,7 @@ REJECTIONS = {
         f"{FREE} Ask an admin to add credit at Seltz, then send it again.",
         "bad",
     ),
-    "INVALID_SCHEMA": Words(
+    OwnError.INVALID_SCHEMA: Words(
         "Its schema was sure to fail, so it was not sent.", f"{FREE} Edit it and send it.", "bad"
     ),
     "": Words("Seltz refused this request.", f"{FREE} Edit it and send it again.", "bad"),
@@ -150,7 +149,7 @@ def _under_way(run: Run) -> Words:
 
 
 def _unconfirmed(run: Run) -> Words:
-    if run.error_code == KEY_CHANGED:
+    if run.error_code == OwnError.KEY_CHANGED:
         return Words(
             "The API key changed while this was being sent, so we cannot tell if it started.",
             "Look for it under the old key’s account at Seltz before you send it again.",

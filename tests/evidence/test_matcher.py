@@ -2,8 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from runs.evidence.judge import judge
 from runs.evidence.matcher import Matcher, can_judge
 from runs.exactjson import Number
+from runs.results import fields
+from runs.seltz.envelope import Output, Source
 from tests.evidence.score import score
 
 
@@ -36,6 +39,46 @@ def test_what_matching_cannot_judge(value):
 )
 def test_only_visible_text_counts(page):
     assert Matcher(page).passage(Number("4200")) is None
+
+
+@pytest.mark.parametrize(
+    ("value", "page"),
+    [
+        ("Sudan", "It operates in South Sudan."),
+        ("President", "She is Vice President."),
+        ("BBB", "It is rated BBB- by S&P."),
+        ("Series A", "We ran this series a year ago."),
+        (3000000, "3M reported a profit."),
+        (300000000, "The 300m tower"),
+        (401000, "Its 401k plan"),
+        (2.4, "It raised $2.4 bil."),
+        (3, "It is worth $3 to $5 billion."),
+        (2, "It sold two and a half million, or two dozen a day, in 2 1/2 years."),
+        (300, "Some 3 hundred million"),
+        (20000000, "売上は1億2000万円"),
+        (1234, "Net income\n\n(1,234)"),
+        (2024, "© 2024 News"),
+        (12, "Text<sup>12</sup> more [12](#fn12), [[12]](#cite) and [1, 12]."),
+        ("2020-09", "They set 2020 as the target."),
+        ("2010-11-03", "Version 3.11.10"),
+        ("December 2011", "In the season 2011-12"),
+        ("Jane Doe", "<div hidden>Jane Doe</div> ~~Jane Doe~~"),
+        ("100 km", "At 100 km/h"),
+        ("100 MW", "A 100 mW laser"),
+        ("£5 million", "It sold 5 million pounds of beef."),
+    ],
+)
+def test_near_misses(value, page):
+    assert Matcher(page).passage(value if isinstance(value, str) else Number(str(value))) is None
+
+
+def test_a_small_number_counts_only_near_its_record_or_its_name():
+    matcher = Matcher("5 min read\n\nAcme is old.\n\nIt has 12 offices.")
+    data = fields.read(
+        Output("", '{"name": "Acme", "staff": 5, "offices": 12}', [], {"": [Source(1, "u")]})
+    )
+    found = judge(data.values, lambda url: (1, matcher))
+    assert [finding.verdict for finding in found.values()] == ["found", "unchecked", "found"]
 
 
 @given(st.integers(0, 10**12), st.integers(0, 10**12), st.sampled_from(["{}", "{:,}", "${:,}.00"]))

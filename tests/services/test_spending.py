@@ -5,7 +5,7 @@ import pytest
 from runs.models import Run, Team
 from runs.services import cancel, spending, usage
 from runs.services.submit import Ask, submit
-from tests.services.test_one_charge import together
+from tests.conftest import together
 
 
 def test_the_default_limit_and_a_persons_own(analyst):

@@ -9,8 +9,9 @@ import pytest
 from django.db import connection
 from django.test import Client
 
+from runs.background import jobs
 from runs.models import Review, StoredPage, Team
-from runs.services import batches, jobs, share, spending
+from runs.services import batches, share, spending
 from runs.services.submit import Ask
 from runs.tables import plan
 from tests.conftest import fresh
@@ -95,6 +96,13 @@ def test_retries_are_bounded(run, page, tick, seltz, fault, calls):
     page.post(f"/runs/{run.id}/check/")
     tick(20, times=12)
     assert (seltz.calls.count("fetch"), verdicts(page, run)["ceo"]) == (calls, "unavailable")
+
+
+def test_a_check_ends_even_if_seltz_never_takes_it(run, page, tick, seltz):
+    seltz.fail("fetch", *["429"] * 99)
+    page.post(f"/runs/{run.id}/check/")
+    tick(3600, times=8)
+    assert verdicts(page, run)["ceo"] == "unavailable"
 
 
 @pytest.mark.django_db(transaction=True)

@@ -45,6 +45,7 @@ class Command(BaseCommand):
             self.stdout.write("SELTZ_API_KEY is not set, so a sandbox with invented data answers.")
         call_command("bootstrap", stdout=self.stdout)
         sys.stdout.flush()
+        os.environ.setdefault("MALLOC_ARENA_MAX", "2")  # Or glibc keeps a heap for each thread.
         os.execv(sys.executable, [*PYTHON, "seltzdash.supervisor", json.dumps(commands)])
 
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.core.management.base import CommandParser
 
-from runs.services.jobs import JOBS
+from runs.background.jobs import JOBS
 from seltzdash.celery import app
 
 ALONE = ("--without-gossip", "--without-mingle", "--without-heartbeat")

@@ -2,8 +2,8 @@
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from runs.changes.values import Change
 from runs.models import ACTIVE, Batch, Run, Status
-from runs.results.changes import Change
 from runs.services import batches, compare, lifecycle, notices, schedules
 
 MOST_NAMED = 8
@@ -46,10 +46,11 @@ def _message(run: Run) -> tuple[str, str, str] | None:
         return None
     path = run.get_absolute_url()
     if run.schedule and run.status == Status.COMPLETED and (before := compare.predecessor(run)):
-        if news := compare.news(run, before):
+        news, before = compare.news(run, before)
+        if news:
             lines = [_describe(change) for change in news[:MOST_NAMED]]
             lines += [f"And {len(news) - MOST_NAMED} more."] if len(news) > MOST_NAMED else []
-            return f"Changed: {run}", "\n".join(lines), f"{path}compare/"
+            return f"Changed: {run}", "\n".join(lines), f"{path}compare/{before.id}/"
         if run.schedule.only_changes and run.body.output.structured:
             return None
     word = "Partial result" if run.is_partial else run.status.capitalize()

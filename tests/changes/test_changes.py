@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.results import changes, fields, prose_diff
+from runs.changes import values, wording
+from runs.results import fields
 from runs.seltz.envelope import Output, Source
 from tests.test_exactjson import documents
 
@@ -15,7 +16,7 @@ B = {"name": "Bolt", "country": "Chile", "staff": 20}
 
 def diff(old, new):
     roots = (fields.read(Output("", json.dumps(data), [], {})).root for data in (old, new))
-    return [(change.kind, change.label) for change in changes.between(*roots)]
+    return [(change.kind, change.label) for change in values.between(*roots)]
 
 
 @pytest.mark.parametrize(
@@ -34,7 +35,24 @@ def diff(old, new):
         ([A, B], [A | {"staff": None}, B], [("lost", "Acme › staff")]),
         ({"a": None}, {"a": 1, "b": 2}, [("found", "a"), ("added", "b")]),
         ({"tags": ["x", "y"]}, {"tags": ["z", "x"]}, [("added", "tags"), ("removed", "tags")]),
-        ({"tags": ["x"]}, {"tags": []}, [("removed", "tags")]),
+        ({"tags": ["x"]}, {"tags": []}, [("lost", "tags")]),
+        ({"ceo": "Ann"}, {"ceo": "Unknown"}, [("lost", "ceo")]),
+        (
+            ["Makes robots [1].", "$2.4 billion", "2024-03-05"],
+            ["Makes robots [2].", "$2.4bn", "March 5, 2024"],
+            [],
+        ),
+        (
+            {"a": "$2.4bn", "b": "007"},
+            {"a": "€2.4bn", "b": "7"},
+            [("changed", "a"), ("changed", "b")],
+        ),
+        ([{"id": 1} | A, {"id": 2} | B], [{"id": 1} | B, {"id": 2} | A], []),
+        (
+            [{"rank": 1, "firm": "X"}, {"rank": 2, "firm": "Y"}],
+            [{"rank": 1, "firm": "Y"}, {"rank": 2, "firm": "X"}],
+            [("changed", "Y › rank"), ("changed", "X › rank")],
+        ),
         ({"rows": [{"name": "Acme"}]}, {"rows": None}, [("lost", "rows › Acme › name")]),
     ],
 )
@@ -43,7 +61,7 @@ def test_changes(old, new, expected):
 
 
 def test_another_company_in_the_same_country_is_not_a_rename():
-    assert {kind for kind, _ in diff([A], [B | {"country": "Peru"}])} == {"added", "removed"}
+    assert {kind for kind, _ in diff([A], [A | {"name": "Bolt"}])} == {"added", "removed"}
 
 
 def shuffled(data, dice):
@@ -63,7 +81,7 @@ def test_the_report_diff_shows_words_and_ignores_footnotes_and_formatting():
         "# Title\n\nSame **here** [1].\n\nSales rose by 5% last year [1].", "", sources, {}
     )
     new = Output("## Title\n\nSame here.[2]\n\nSales rose by 7% last year [2].", "", sources, {})
-    assert prose_diff.between(old, new) == [
+    assert wording.between(old, new) == [
         2,
         [("same", "Sales rose by"), ("del", "5%"), ("ins", "7%"), ("same", "last year.")],
     ]

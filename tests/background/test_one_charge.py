@@ -1,14 +1,13 @@
 import json
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.db import connection
 
+from runs.background import dispatch, listing
 from runs.models import Attempt, Connection, Run
-from runs.services import cancel, dispatch, health, listing
+from runs.services import cancel, health
 from runs.services.submit import Ask, submit
-from tests.conftest import fresh, steps
+from tests.conftest import fresh, steps, together
 from tests.support.flaky import UNKNOWN_OUTCOMES
 from tests.support.processes import free_port
 
@@ -22,17 +21,6 @@ def impatient(settings):
 
 def owners():
     return [str(run.owner) for run in Run.objects.exclude(seltz_id=None).order_by("accepted_at")]
-
-
-def together(work, times=6):
-    def in_thread(_):
-        try:
-            return work()
-        finally:
-            connection.close()
-
-    with ThreadPoolExecutor(times) as pool:
-        return list(pool.map(in_thread, range(times)))
 
 
 @pytest.mark.django_db(transaction=True)

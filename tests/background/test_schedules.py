@@ -6,7 +6,7 @@ import pytest
 from runs.models import Notice, Schedule, Team, User
 from runs.recurrence import Rule
 from runs.services import schedules
-from tests.services.test_one_charge import together
+from tests.conftest import together
 
 SCHEMA = {"properties": {"name": {}, "ceo": {}}}
 DAY = 86400

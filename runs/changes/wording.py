@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from runs.results import report, result
+from runs.results import report
 from runs.seltz.envelope import Output
 
 Piece = tuple[str, str]
@@ -31,7 +31,7 @@ def between(old: Output, new: Output) -> list[list[Piece] | int]:
 
 
 def _paragraphs(output: Output) -> list[str]:
-    text = report.text_of(report.parse(output.text, result.source_ids(output)))
+    text = report.text_of(report.parse(output.text, output.source_ids))
     # Taking a footnote out leaves its space before the full stop.
     return [re.sub(r" (?=[.,;:!?](?: |$))", "", line) for line in text.splitlines()]
 

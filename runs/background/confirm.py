@@ -7,16 +7,16 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.models import Attempt, Status
+from runs.background import gateway, listing
+from runs.models import Attempt, OwnError, Status
 from runs.seltz.envelope import Page
-from runs.services import gateway, lifecycle, listing
+from runs.services import lifecycle
 
 log = logging.getLogger(__name__)
 
 MAX_TRIES = 3
 # A wrong key is often put right again, and the run can then still be found.
 KEY_PATIENCE = timedelta(hours=1)
-KEY_CHANGED = "KEY_CHANGED"
 
 
 def in_doubt() -> QuerySet[Attempt]:
@@ -55,7 +55,7 @@ def _conclude_absent(attempt: Attempt) -> None:
         log.warning("Run %s is not in Seltz's listing after try %s", run.id, run.tries)
         if attempt.key_digest != gateway.key_digest():
             # The new key may show another organisation's listing, which proves nothing.
-            run.error_code = KEY_CHANGED
+            run.error_code = OwnError.KEY_CHANGED
             lifecycle.end_here(run, Status.UNCONFIRMED)
         elif run.cancel_asked_at:
             lifecycle.end_here(run, Status.CANCELLED)

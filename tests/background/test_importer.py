@@ -1,5 +1,5 @@
+from runs.background import importer
 from runs.models import ImportState, Run
-from runs.services import importer
 from tests.conftest import steps
 
 

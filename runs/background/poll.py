@@ -8,11 +8,12 @@ from math import ceil
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from runs.background import gateway, listing
 from runs.models import AT_SELTZ, Run, Status
 from runs.seltz import errors
 from runs.seltz.client import Client
 from runs.seltz.envelope import Envelope
-from runs.services import gateway, lifecycle, listing
+from runs.services import lifecycle
 
 GETS_PER_ROUND = 20
 LONGEST_WAIT = 300

@@ -9,8 +9,8 @@ from django.core.mail import send_mail
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from runs.background import gateway
 from runs.models import Connection, Delivery
-from runs.services import gateway
 
 log = logging.getLogger(__name__)
 

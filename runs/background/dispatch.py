@@ -6,10 +6,11 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from runs.background import gateway, listing, queue
 from runs.models import Attempt, Batch, Connection, Run, Status
 from runs.seltz import errors
 from runs.seltz.envelope import Envelope
-from runs.services import gateway, lifecycle, listing, queue
+from runs.services import lifecycle
 
 log = logging.getLogger(__name__)
 

@@ -7,10 +7,11 @@ from datetime import datetime
 
 from django.utils import timezone
 
+from runs.background import gaps, gateway
 from runs.models import Attempt, Connection, Gap, Run
 from runs.seltz.envelope import Envelope, Page
 from runs.seltz.likeness import fingerprint, same_options
-from runs.services import gaps, gateway, lifecycle, submit
+from runs.services import lifecycle, submit
 
 log = logging.getLogger(__name__)
 

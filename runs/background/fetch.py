@@ -6,16 +6,18 @@ from datetime import timedelta
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from runs.background import gateway
 from runs.models import Connection, StoredPage
 from runs.seltz import errors
 from runs.seltz.client import FETCH_SECONDS_PER_URL
 from runs.seltz.envelope import Fetched
-from runs.services import gateway, lifecycle
+from runs.services import lifecycle
 
 log = logging.getLogger(__name__)
 
 AT_ONCE = 10
 MAX_TRIES = 3
+PATIENCE = timedelta(hours=6)  # For refusals that cost nothing, such as no connection.
 LONGEST_PAGE = 2_000_000
 
 
@@ -45,7 +47,7 @@ def _claim() -> list[StoredPage]:
         if first is None:
             return []
         if first.tries >= MAX_TRIES:  # Our own crashes count too.
-            _give_up(first, "No answer came")
+            _give_up(first, "No answer came", is_free=False)
             lifecycle.mark_changed()
             return []
         # After a failure each goes alone, so that one bad address cannot spoil the others.
@@ -72,8 +74,9 @@ def _record(pages: list[StoredPage], replies: dict[str, Fetched], error: errors.
             elif isinstance(error, errors.InsufficientCredits):
                 Connection.change(out_of_credit_at=now)
                 _give_up(page, "The Seltz account is out of credit")
-            elif page.tries >= MAX_TRIES and not isinstance(error, errors.PASSING):
-                _give_up(page, error.message)
+            elif _is_last_try(page, error):
+                # Seltz may have fetched and billed a page that never reached us.
+                _give_up(page, error.message, is_free=not isinstance(error, errors.Uncertain))
             else:
                 page.tries -= isinstance(error, errors.PASSING)  # Nothing was tried, or paid.
                 page.due_at = now + gateway.backoff(page.tries + 2, gateway.MAX_PAUSE)
@@ -81,6 +84,14 @@ def _record(pages: list[StoredPage], replies: dict[str, Fetched], error: errors.
         lifecycle.mark_changed()
 
 
-def _give_up(page: StoredPage, why: str) -> None:
+def _is_last_try(page: StoredPage, error: errors.SeltzError) -> bool:
+    if isinstance(error, errors.PASSING):
+        return timezone.now() - page.asked_at > PATIENCE
+    return page.tries >= MAX_TRIES
+
+
+def _give_up(page: StoredPage, why: str, is_free: bool = True) -> None:
     unsettled = StoredPage.objects.filter(pk=page.pk, fetched_at=None)
-    unsettled.update(due_at=None, cost=0, error=why[:300] or "No reason was given")
+    unsettled.update(
+        due_at=None, cost=0 if is_free else page.cost, error=why[:300] or "No reason was given"
+    )

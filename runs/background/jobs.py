@@ -13,24 +13,22 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from runs.models import ACTIVE, Connection, ImportState, Lease, Run
-from runs.models.run import EPOCH
-from runs.seltz.errors import SeltzError
-from runs.services import (
+from runs.background import (
     announce,
-    cancel,
     confirm,
     deliver,
     dispatch,
     fetch,
     gaps,
     gateway,
-    health,
     importer,
     match,
     poll,
-    schedules,
+    stop,
 )
+from runs.models import ACTIVE, EPOCH, Connection, ImportState, Lease, Run
+from runs.seltz.errors import SeltzError
+from runs.services import health, schedules
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +51,7 @@ JOBS = {
     # Two senders, so that one create that hangs does not hold up the queue.
     "send-1": SEND,
     "send-2": SEND,
-    "cancel": Job(lambda: cancel.due().exists(), cancel.send_next),
+    "cancel": Job(lambda: stop.due().exists(), stop.send_next),
     "poll": Job(lambda: poll.due().exists(), poll.poll, every=1.5),
     "confirm": Job(lambda: confirm.in_doubt().exists(), confirm.look, every=2.5),
     "fetch": Job(lambda: fetch.due().exists(), fetch.fetch_next),

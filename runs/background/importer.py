@@ -8,10 +8,9 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from runs.models import ImportState
-from runs.models.run import EPOCH
+from runs.background import gaps, gateway, listing
+from runs.models import EPOCH, ImportState
 from runs.seltz import errors
-from runs.services import gaps, gateway, listing
 
 INTERVAL = timedelta(seconds=30)
 

@@ -3,9 +3,10 @@ from datetime import timedelta
 
 import pytest
 
+from runs.background import poll
 from runs.models import Connection, Run
 from runs.seltz.client import Client
-from runs.services import health, lifecycle, poll
+from runs.services import health, lifecycle
 from runs.services.cancel import cancel
 from tests.conftest import fresh, steps
 
@@ -175,7 +176,7 @@ def test_an_outage_is_reported_backed_off_from_and_recovered_from(ask, tick, sel
 
 def test_all_calls_share_one_budget(ask, tick, seltz, settings, monkeypatch):
     settings.SELTZ_REQUESTS_PER_SECOND = 0.5
-    monkeypatch.setattr("runs.services.gateway.time.sleep", lambda seconds: None)
+    monkeypatch.setattr("runs.background.gateway.time.sleep", lambda seconds: None)
     began = ask().created_at
     ask("Another")
     tick(0)
