@@ -48,7 +48,7 @@ def processes(leader):
 
 
 def megabytes(leader, field="VmRSS"):
-    """Summed over a session's processes, so pages that they share count each time."""
+    """Summed over a session's processes, so that memory which they share counts each time."""
     lines = (
         line
         for pid in processes(leader)

@@ -91,7 +91,7 @@ def run_pages(browser, ids):
     report("Run page, 20 KB and 200 values: first view", browser.median(paths, b"rows.39.name"))
     report(
         "Run page, 20 KB and 200 values: later views",
-        browser.median(paths[-10:] * 3, b"rows.39.name"),
+        browser.median(paths[-5:] * 6, b"rows.39.name"),
     )
 
 

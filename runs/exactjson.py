@@ -3,12 +3,14 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import accumulate, repeat
 from json.encoder import encode_basestring
 from typing import Any
 
 MAX_DEPTH = 100
 
 _TOKENS = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"?|[\[\]{}]', re.DOTALL)
+_STEPS = {"[": 1, "{": 1, "]": -1, "}": -1}
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _RISKY_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 
@@ -72,7 +74,7 @@ def dumps(value: Any, indent: int = 0, _level: int = 1) -> str:
 
 def quote_deep(text: str, limit: int = MAX_DEPTH) -> str:
     """Turn each list or object nested past the limit into a string, without recursion."""
-    if text.count("[") + text.count("{") <= limit:
+    if text.count("[") + text.count("{") <= limit or _is_shallow(text, limit):
         return text
     parts, depth, copied = [], 0, 0
     for token in _TOKENS.finditer(text):
@@ -89,6 +91,12 @@ def quote_deep(text: str, limit: int = MAX_DEPTH) -> str:
                 copied = token.end()
     rest = text[copied:]
     return "".join(parts) + (encode_basestring(rest) if depth > limit else rest)
+
+
+def _is_shallow(text: str, limit: int) -> bool:
+    """The usual case, told without a loop in Python."""
+    steps = map(_STEPS.get, _TOKENS.findall(text), repeat(0))
+    return max(accumulate(steps), default=0) <= limit
 
 
 def _storable_tree(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """One of our runs as Seltz's envelope: its five statuses, and only its legal stop reasons."""
 
+import json
 from typing import Any
 
 from runs import exactjson
@@ -34,7 +35,9 @@ def of(run: Run, site: str) -> dict[str, Any]:
             "output_schema": _schema(run.body.output_schema),
             "effort": run.effort or None,
         },
-        "output": _output(run.body.output) if status == Status.COMPLETED else {},
+        "output": exactjson.Raw(json.dumps(_output(run.body.output), ensure_ascii=False))
+        if status == Status.COMPLETED
+        else {},
         "permalink": site + run.get_absolute_url(),
         "not_started": {"code": run.error_code, "message": run.error_message}
         if has_error

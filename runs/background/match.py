@@ -1,12 +1,12 @@
 """Look for each value in its fetched pages, once they are all in."""
 
-import functools
 import logging
 from dataclasses import asdict
 
 from django.db.models import QuerySet
 
 from runs.evidence.findings import Finding
+from runs.evidence.judge import judge
 from runs.models import Check, StoredPage
 from runs.results import fields, links
 from runs.services import lifecycle, reviews
@@ -20,19 +20,13 @@ def due() -> QuerySet[Check]:
 
 
 def match_next() -> bool:
-    # Imported here, with its month names in ten languages, because few workers ever need it.
-    from runs.evidence.judge import judge
-    from runs.evidence.matcher import Matcher
-
     check = due().select_related("run__body").order_by("asked_at").first()
     if check is None:
         return False
 
-    @functools.lru_cache(50)
-    def open_page(url: str) -> tuple[int, Matcher] | None:
+    def open_page(url: str) -> tuple[int, str] | None:
         stored = StoredPage.objects.filter(scope=check.scope, url=links.fetchable(url))
-        page = stored.exclude(fetched_at=None).first()
-        return (page.pk, Matcher(page.text)) if page else None
+        return stored.exclude(fetched_at=None).values_list("id", "text").first()
 
     data = fields.read(check.run.body.output)
     try:

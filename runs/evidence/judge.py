@@ -8,30 +8,42 @@ from runs.evidence.findings import Finding
 from runs.evidence.matcher import Matcher, Passage, can_judge
 from runs.results.fields import Value
 
-OpenPage = Callable[[str], tuple[int, Matcher] | None]
-"""From an address to its stored page's id and matcher, if it could be fetched."""
+OpenPage = Callable[[str], tuple[int, str] | None]
+"""From an address to its stored page's id and Markdown, if it could be fetched."""
 
 
 def judge(values: list[Value], open_page: OpenPage) -> dict[str, Finding]:
-    records = defaultdict(list)
+    findings, records, citing = {}, defaultdict(list), defaultdict(list)
     for value in values:
         records[value.keys[:-1]].append(value.data)
-    return {
-        value.key: _finding(value, records[value.keys[:-1]], open_page)
-        for value in values
-        if value.data is not None
-    }
+        sources = value.sources if can_judge(value.data) else ()
+        if value.data is not None:
+            findings[value.key] = Finding("unavailable" if sources else "unchecked")
+        for source in sources:
+            citing[source.url].append(value)
+    best: dict[str, tuple[bool, int]] = {}
+    # Page by page, so that each is read once and only one is held at a time.
+    for url, cited in citing.items():
+        if (page := open_page(url)) is None:
+            continue
+        matcher = Matcher(page[1])
+        for value in cited:
+            record = records[value.keys[:-1]]
+            passage = matcher.passage(value.data, record)
+            is_sure = passage is not None and not _may_be_chance(value, record, passage)
+            rank = (is_sure, passage.neighbours if passage else -1)
+            if rank > best.get(value.key, (False, -2)):
+                best[value.key], findings[value.key] = (
+                    rank,
+                    _finding(passage, is_sure, page[0], url),
+                )
+    return findings
 
 
-def _finding(value: Value, record: list[object], open_page: OpenPage) -> Finding:
-    if not value.sources or not can_judge(value.data):
-        return Finding("unchecked")
-    pages = [(source.url, *page) for source in value.sources if (page := open_page(source.url))]
-    hits = [(p, url, page_id) for url, page_id, m in pages if (p := m.passage(value.data, record))]
-    if not hits:
-        return Finding("not-found" if pages else "unavailable")
-    passage, url, page_id = max(hits, key=lambda hit: hit[0].neighbours)
-    verdict = "unchecked" if _may_be_chance(value, record, passage) else "found"
+def _finding(passage: Passage | None, is_sure: bool, page_id: int, url: str) -> Finding:
+    if passage is None:
+        return Finding("not-found")
+    verdict = "found" if is_sure else "unchecked"
     return Finding(verdict, page_id, url, passage.before, passage.match, passage.after)
 
 

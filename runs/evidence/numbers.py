@@ -29,7 +29,8 @@ SCALES = _table(
         "1e7": "cr,crore,crores",
         "1e8": "亿,億",
         "1e9": "b,bn,bil,bln,mia,md,mds,mrd,mld,billion,milliard,milliards,milliarde,"
-        "milliarden,miliardi,miljard,miljarder,milliarder,bilhoes,mil millones,mil milhoes,thousand million",
+        "milliarden,miliardi,miljard,miljarder,milliarder,bilhoes,"
+        "mil millones,mil milhoes,thousand million",
         "1e12": "t,tn,trn,trillion,billionen,billones",
     }
 )

@@ -9,6 +9,7 @@ from datetime import date
 from typing import Any, ClassVar
 
 from runs import exactjson
+from runs.results import links
 from runs.seltz.envelope import Output, Source
 
 MAX_DEPTH = 12
@@ -27,15 +28,21 @@ class Value:
     @property
     def key(self) -> str:
         """Unlike `path`, never the same for two values: a dot inside a name is escaped."""
+        if "~" not in self.path and self.path.count(".") == len(self.keys) - 1:
+            return self.path
         return ".".join(str(key).replace("~", "~0").replace(".", "~1") for key in self.keys)
 
     @property
+    def anchor(self) -> str:
+        return f"field-{links.anchor(self.path)}"
+
+    @property
     def text(self) -> str:
+        if isinstance(self.data, str | exactjson.Number):
+            return str(self.data)
         if self.data is None:
             return ""
-        if self.data in ([], {}):
-            return "(none)"
-        return self.data if isinstance(self.data, str) else exactjson.dumps(self.data)
+        return "(none)" if self.data in ([], {}) else exactjson.dumps(self.data)
 
     @property
     def is_number(self) -> bool:
@@ -56,6 +63,17 @@ class Value:
                 day = date.fromisoformat(self.text)
                 spelled += [f"{day.day} {day:%B %Y}", f"{day:%B} {day.day}, {day.year}"]
         return spelled
+
+    def links(self, seen_on: str = "", seen_as: str = "") -> list[tuple[str, int | None, str, str]]:
+        """For each source: its anchor, its id, an address that scrolls to the value, its host."""
+        found = []
+        for source in self.sources:
+            spellings = [seen_as] if seen_on and source.url == seen_on else self.spellings
+            host = links.host(source.url)
+            found.append(
+                (source.anchor, source.id, host and links.pointing_at(source.url, spellings), host)
+            )
+        return found
 
     @property
     def grounding(self) -> str:

@@ -42,7 +42,7 @@ def pointing_at(url: str, spellings: list[str]) -> str:
 
 def _fragment(text: str) -> str:
     words = text.split()
-    parts = [words] if len(text) <= LONGEST_FRAGMENT or len(words) < 10 else [words[:4], words[-4:]]
-    spelled = (quote(" ".join(part)[:LONGEST_FRAGMENT], safe="") for part in parts)
+    if len(text) > LONGEST_FRAGMENT and len(words) >= 10:
+        return f"{_fragment(' '.join(words[:4]))},{_fragment(' '.join(words[-4:]))}"
     # A dash has a meaning of its own in a fragment, and `quote` never escapes it.
-    return ",".join(spelled).replace("-", "%2D")
+    return quote(" ".join(words)[:LONGEST_FRAGMENT], safe="").replace("-", "%2D")

@@ -8,7 +8,6 @@ from contextvars import ContextVar
 from itertools import islice
 from typing import Any
 
-import regex
 from jsonschema import ValidationError
 from jsonschema.validators import extend
 from referencing import Registry
@@ -62,6 +61,8 @@ def _lenient(kind: Any) -> Any:
 
 
 def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[ValidationError]:
+    import regex  # Unlike `re` it has a time limit. It is large, and few schemas need it.
+
     if math.prod(int(n) or 1 for n in regex.findall(r"\{([0-9]{1,9})", pattern)) > MOST_REPEATS:
         return  # The library writes repeats out, which could take all memory.
     if isinstance(instance, str) and not regex.search(pattern, instance, timeout=PATTERN_SECONDS):

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 from django.db.models import QuerySet
 
@@ -27,15 +26,16 @@ class Entry:
 
 
 def entries(rows: QuerySet[BatchRow]) -> Iterator[Entry]:
-    remaining = rows.select_related("run__body").iterator(CHUNK)
-    while chunk := list(islice(remaining, CHUNK)):
-        marks = reviews.marks([row.run_id for row in chunk if row.run_id])
-        yield from (_entry(row, marks[row.run_id or 0]) for row in chunk)
+    rows = rows.select_related("run__body", "run__source_check").prefetch_related(
+        "run__reviews__by"
+    )
+    return map(_entry, rows.iterator(CHUNK))
 
 
-def _entry(row: BatchRow, marks: Marks) -> Entry:
+def _entry(row: BatchRow) -> Entry:
     if row.run is None or row.run.status != Status.COMPLETED:
-        return Entry(row, [{}], marks, "", [])
+        return Entry(row, [{}], {}, "", [])
+    marks = reviews.marks_of(row.run)
     output = row.run.body.output
     if (data := fields.read(output)) and data.root:
         return Entry(row, records.rows(data.root), marks, "", [])

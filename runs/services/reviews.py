@@ -1,13 +1,10 @@
 """People's verdicts on values, kept beside Seltz's value and never over it."""
 
-from collections import defaultdict
-from collections.abc import Collection
-
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
 from runs.evidence.findings import Finding, Judgement, Mark
-from runs.models import Check, Review, User
+from runs.models import Check, Review, Run, User
 from runs.services import lifecycle
 
 VERDICTS = ("confirmed", "wrong", "reopened")
@@ -25,20 +22,20 @@ def record(run_id: int, key: str, user: User, verdict: str, correction: str, not
 
 def recount(run_id: int) -> None:
     """After new findings or a review, inside `lifecycle.exclusive`."""
-    count = sum(mark.needs_a_person for mark in marks([run_id])[run_id].values())
+    count = sum(mark.needs_a_person for mark in marks_of(Run.objects.get(pk=run_id)).values())
     Check.objects.filter(run=run_id).update(open_values=count)
     lifecycle.mark_changed()
 
 
-def marks(run_ids: Collection[int]) -> defaultdict[int, dict[str, Mark]]:
-    found = defaultdict[int, dict[str, Mark]](dict)
-    for check in Check.objects.filter(run__in=run_ids):
-        found[check.run_id] = {key: Mark(Finding(**f)) for key, f in check.findings.items()}
-    for review in Review.objects.filter(run__in=run_ids).select_related("by"):
+def marks_of(run: Run) -> dict[str, Mark]:
+    """For many runs, first `select_related("source_check")` and `prefetch_related("reviews")`."""
+    check = getattr(run, "source_check", None)
+    marks = {
+        key: Mark(Finding(**found)) for key, found in (check.findings if check else {}).items()
+    }
+    for review in run.reviews.all():
         when = timezone.localtime(review.at)
         judgement = Judgement(review.verdict, review.correction, review.note, str(review.by), when)
-        finding = found[review.run_id].get(review.key, Mark()).finding
-        found[review.run_id][review.key] = Mark(
-            finding, None if review.verdict == "reopened" else judgement
-        )
-    return found
+        finding = marks.get(review.key, Mark()).finding
+        marks[review.key] = Mark(finding, None if review.verdict == "reopened" else judgement)
+    return marks

@@ -56,7 +56,7 @@ def value(request: Request, run_id: int) -> HttpResponse:
         "run": run,
         "item": value,
         "form": form,
-        "mark": reviews.marks([run.id])[run.id].get(value.key, Mark()),
+        "mark": reviews.marks_of(run).get(value.key, Mark()),
         "history": run.reviews.filter(key=value.key).select_related("by").reverse(),
         "pages": StoredPage.objects.filter(scope=run.scope, url__in=urls).defer("text"),
     }

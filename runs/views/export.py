@@ -32,7 +32,7 @@ def run(request: Request, run_id: int, extension: str) -> HttpResponse:
     run = get_object_or_404(Run, pk=run_id, status=Status.COMPLETED)
     cover = make_cover(request, run.body.query, run.created_at, run.get_absolute_url())
     cover.caveats.extend(filter(None, [wording.caveat(run)]))
-    output, marks = run.body.output, reviews.marks([run.id])[run.id]
+    output, marks = run.body.output, reviews.marks_of(run)
     if extension == "json":
         content = exactjson.dumps(exactjson.loads(run.body.envelope), indent=2).encode()
     elif extension == "md":

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
-from runs.models import Attempt, Check, Connection, Revision, Run, Status, StoredPage
+from runs.models import Attempt, Connection, Revision, Run, Status, StoredPage
 from runs.results import result
 from runs.services import cancel as cancelling
 from runs.services import checks, compare, notices, reviews
@@ -16,7 +16,7 @@ from runs.views.live import live_page
 
 
 def show(request: Request, run_id: int) -> HttpResponse:
-    run = get_object_or_404(Run.objects.select_related("owner"), pk=run_id)
+    run = get_object_or_404(Run.objects.select_related("owner", "body", "source_check"), pk=run_id)
     if not request.htmx:
         notices.mark_read(request.user, path=request.path)
     # Once it has ended, what changes is its checks and reviews, which are rare.
@@ -30,7 +30,7 @@ def _context(run: Run) -> dict[str, Any]:
     context = {"run": run, "in_doubt": in_doubt, "words": words}
     if run.status != Status.COMPLETED:
         return context
-    read, check = read_result(run), Check.objects.filter(run=run).defer("findings").first()
+    read, check = read_result(run), getattr(run, "source_check", None)
     stored = {}
     if check or run.batch_id:
         pages = StoredPage.objects.filter(scope=run.scope, url__in=read.cited_urls, error="")
@@ -39,7 +39,7 @@ def _context(run: Run) -> dict[str, Any]:
         "result": read,
         "predecessor": compare.predecessor(run),
         "rerun": run.reruns.filter(status=Status.COMPLETED).order_by("id").last(),
-        "marks": reviews.marks([run.id])[run.id],
+        "marks": reviews.marks_of(run),
         "stored": stored,
         "is_checked": check is not None,
         "checking": checks.progress(run.scope) if check and check.asked_at else None,
@@ -54,7 +54,7 @@ def read_result(run: Run) -> result.Result:
 
 
 # A completed run never changes, and the one being read is asked for again at each review.
-@functools.lru_cache(16)
+@functools.lru_cache(8)
 def _read_result(run: Run, seltz_id: str) -> result.Result:
     return result.read(run.body.output, run.body.output_schema)
 

@@ -73,11 +73,11 @@ def test_near_misses(value, page):
 
 
 def test_a_small_number_counts_only_near_its_record_or_its_name():
-    matcher = Matcher("5 min read\n\nAcme is old.\n\nIt has 12 offices.")
+    page = "5 min read\n\nAcme is old.\n\nIt has 12 offices."
     data = fields.read(
         Output("", '{"name": "Acme", "staff": 5, "offices": 12}', [], {"": [Source(1, "u")]})
     )
-    found = judge(data.values, lambda url: (1, matcher))
+    found = judge(data.values, lambda url: (1, page))
     assert [finding.verdict for finding in found.values()] == ["found", "unchecked", "found"]
 
 

@@ -1,5 +1,6 @@
 import os
 import signal
+import sys
 from threading import Thread
 from typing import Any
 
@@ -11,7 +12,7 @@ from django.core.management.base import CommandParser
 from runs.background.jobs import JOBS
 from seltzdash.celery import app
 
-ALONE = ("--without-gossip", "--without-mingle", "--without-heartbeat")
+ALONE: dict[str, Any] = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
 
 
 def run_beat() -> None:
@@ -38,5 +39,6 @@ class Command(BaseCommand):
             # Celery's own -B forks, and a forked beat cannot reach an in-memory broker.
             Thread(target=run_beat, name="beat", daemon=True).start()
         # A thread for each job and two for ticks: no slow job ever delays another.
-        threads = str(len(JOBS) + 2)
-        app.start(["--quiet", "worker", "--pool", "threads", "--concurrency", threads, *ALONE])
+        worker = app.Worker(pool_cls="threads", concurrency=len(JOBS) + 2, quiet=True, **ALONE)
+        worker.start()
+        sys.exit(worker.exitcode)
