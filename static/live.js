@@ -71,6 +71,17 @@ document.addEventListener("htmx:configRequest", (event) => {
   event.detail.headers["X-Seen"] = seen;
 });
 
+// An expired login leaves for the sign-in page, unless that would throw away what was typed.
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  const isWriting = [...document.querySelectorAll("textarea")].some(({ value }) => value.trim());
+  const isSignedOut = Boolean(event.detail.xhr.getResponseHeader("HX-Redirect"));
+  document.getElementById("signed-out").hidden = !(isWriting && isSignedOut);
+  if (isWriting && isSignedOut) event.preventDefault();
+  // Signing in again changes the token that forms must carry.
+  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
+  if (token) for (const input of document.getElementsByName("csrfmiddlewaretoken")) input.value = token;
+});
+
 document.addEventListener("htmx:afterRequest", ({ detail: { xhr, elt } }) => {
   if (elt.dataset.seen === undefined) return;
   document.getElementById("offline").hidden = xhr.status > 0 && xhr.status < 500;

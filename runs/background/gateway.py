@@ -103,9 +103,7 @@ def _record_success(client: Client) -> None:
     now = timezone.now()
     if Connection.objects.exclude(trouble="").filter(paused_until__lte=now).update(trouble=""):
         log.info("Seltz is answering again")
-    Connection.change(
-        failures=0, answered_at=now, checked_at=now, is_sandbox=client.reached_sandbox
-    )
+    Connection.change(failures=0, checked_at=now, is_sandbox=client.reached_sandbox)
 
 
 @transaction.atomic

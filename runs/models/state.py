@@ -23,7 +23,6 @@ class Connection(Singleton):
     """How Seltz has been answering, and the request budget of all workers together."""
 
     heartbeat_at = models.DateTimeField(null=True)
-    answered_at = models.DateTimeField(null=True)
     checked_at = models.DateTimeField(null=True)
     is_sandbox = models.BooleanField(default=False)
     failures = models.PositiveIntegerField(default=0)

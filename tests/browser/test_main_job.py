@@ -105,6 +105,17 @@ def test_a_hidden_tab_rests_and_an_expired_login_leaves_the_page(tab):
     assert sign_in(tab).url.endswith("/runs/?status=failed")
 
 
+def test_an_expired_login_keeps_a_half_written_question(tab):
+    tab.goto("/runs/new/")
+    tab.get_by_label("Question", exact=True).fill("Half written [sandbox: 0s]")
+    tab.context.clear_cookies()
+    expect(tab.locator("#signed-out")).to_be_visible()
+    sign_in(tab.context.new_page())
+    expect(tab.locator("#signed-out")).to_be_hidden()
+    tab.get_by_role("button", name="Start run").click()
+    expect_status(tab, "completed")
+
+
 def test_submitting_and_reading_without_javascript(site, open_tab):
     tab = sign_in(open_tab(site.url, java_script_enabled=False))
     start_run(tab, "Brambleworth [sandbox: 0s]")
