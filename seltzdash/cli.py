@@ -1,12 +1,36 @@
 import io
 import os
 import sys
+from importlib.metadata import version
 
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+USAGE = """\
+Usage: seltzdash COMMAND [--help]
+
+  serve            Set up and run everything
+  batch FILE       Ask one question about every row of a spreadsheet
+  token USER       Make a personal API token
+  backup FILE      Copy the SQLite database
+  changepassword   Set someone's password
+  bootstrap, web, worker, beat
+                   The parts of `serve`, to run as separate processes
+
+Run it in the folder that holds your .env and data. `seltzdash help` lists Django's commands too."""
+
 
 def main() -> None:
+    match sys.argv[1:]:
+        case [] | ["--help" | "-h"]:
+            print(USAGE)
+        case ["--version"]:
+            print(version("seltzdash"))
+        case arguments:
+            run(arguments)
+
+
+def run(arguments: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "seltzdash.settings"
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale: questions are printed.
@@ -15,4 +39,4 @@ def main() -> None:
         import seltzdash.settings  # noqa: F401
     except ImproperlyConfigured as error:
         sys.exit(f"seltzdash: {error}")
-    execute_from_command_line(["seltzdash", *sys.argv[1:]])
+    execute_from_command_line(["seltzdash", *arguments])

@@ -39,3 +39,13 @@ def secret_key(folder: Path) -> str:
             with contextlib.suppress(FileExistsError):
                 os.link(draft.name, path)
     return path.read_text().strip()
+
+
+def local_url(folder: Path) -> str:
+    """Where `serve` last listened, so that other processes and commands can make links."""
+    path = folder / "address"
+    return path.read_text() if path.exists() else "http://127.0.0.1:8000"
+
+
+def set_local_url(folder: Path, url: str) -> None:
+    (folder / "address").write_text(url)

@@ -125,8 +125,8 @@ DEBUG = text("SELTZDASH_DEBUG") == "1"
 PUBLIC_URL = address("SELTZDASH_PUBLIC_URL")
 if urlsplit(PUBLIC_URL).path:
     raise ImproperlyConfigured("SELTZDASH_PUBLIC_URL must have no path: use a host of its own.")
-# Where links made outside a request point. `serve` passes the address that it listens on.
-SITE_URL = PUBLIC_URL or text("SELTZDASH_LOCAL_URL", "http://127.0.0.1:8000")
+# Where links made outside a request point.
+SITE_URL = PUBLIC_URL or datadir.local_url(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", str(urlsplit(SITE_URL).hostname)]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
 CSRF_FAILURE_VIEW = "runs.views.errors.csrf_failure"

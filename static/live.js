@@ -2,7 +2,7 @@
 // Nodes that did not change are left alone, and with them scroll, focus, selection and what is open.
 
 // What the reader, not the server, decides.
-const READERS = new Set(["open", "aria-sort", "data-sorted", "data-lit"]);
+const READERS = new Set(["open", "aria-sort", "data-sorted", "data-lit", "data-flipped"]);
 
 function morph(node, fresh) {
   if (node.nodeType !== Node.ELEMENT_NODE) {
@@ -40,6 +40,8 @@ function morphChildren(parent, fresh) {
 }
 
 function update(html) {
+  // A button that has done its work goes away, and focus then moves to what it belonged to.
+  const fallback = document.activeElement.closest("[data-run], .actions")?.querySelector("a, #copy");
   const page = new DOMParser().parseFromString(html, "text/html");
   for (const fresh of page.querySelectorAll("[data-live]")) {
     const region = document.getElementById(fresh.id);
@@ -47,6 +49,7 @@ function update(html) {
     morph(region, fresh);
     htmx.process(region);
   }
+  if (document.activeElement === document.body) fallback?.focus({ preventScroll: true });
   document.dispatchEvent(new Event("updated"));
 }
 

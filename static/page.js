@@ -1,10 +1,18 @@
 // Behaviour that every page shares. Each page also reads and submits without it.
+import "./digits.js";
 import "./times.js";
 
+function closeMenusAwayFrom(node) {
+  for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(node);
+}
+
+// A menu opens leftwards from its button, unless that would leave the screen.
+document.addEventListener("toggle", ({ target }) => {
+  if (target.matches(".menu[open]")) target.toggleAttribute("data-flipped", target.getBoundingClientRect().right < 260);
+}, true);
+
 document.addEventListener("click", async ({ target }) => {
-  for (const menu of document.querySelectorAll(".menu[open]")) {
-    if (!menu.contains(target)) menu.open = false;
-  }
+  closeMenusAwayFrom(target);
   if (target.closest("[data-print]")) print();
   const button = target.closest("[data-copy]");
   if (!button) return;
@@ -19,6 +27,8 @@ document.addEventListener("click", async ({ target }) => {
   button.textContent = "Copied";
   setTimeout(() => (button.textContent = label), 1500);
 });
+
+document.addEventListener("focusin", ({ target }) => closeMenusAwayFrom(target));
 
 document.addEventListener("keydown", ({ key }) => {
   const menu = document.querySelector(".menu[open]");

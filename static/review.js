@@ -43,7 +43,12 @@ document.addEventListener("click", (event) => {
   if (!sign) return;
   event.preventDefault();
   selectValue(sign.closest(".value"));
+  document.querySelector("#inspector button").focus();
 });
 document.addEventListener("selected", ({ target }) => showEvidence(target));
-document.addEventListener("htmx:afterSettle", () => document.dispatchEvent(new Event("updated")));
+document.addEventListener("htmx:afterSettle", ({ detail }) => {
+  // Saving replaces the form that had the focus.
+  if (detail.requestConfig?.elt.method === "post") selected()?.querySelector(".text").focus({ preventScroll: true });
+  document.dispatchEvent(new Event("updated"));
+});
 if (selected()) showEvidence(selected());

@@ -71,6 +71,7 @@ export function selectValue(value) {
   const inspector = document.getElementById("inspector");
   inspector.replaceChildren(
     make("header", {}, make("code", {}, value.dataset.field), copy, close),
+    make("strong", {}, value.querySelector(".text").textContent.slice(0, 160)),
     make("p", { className: "muted" }, GROUNDING[value.dataset.grounding]),
     ...addresses,
   );
@@ -81,6 +82,7 @@ export function selectValue(value) {
 }
 
 function deselect() {
+  if (document.activeElement.closest("#inspector")) document.querySelector(".value[data-lit] .text")?.focus();
   clear();
   history.replaceState(null, "", location.pathname + location.search);
 }

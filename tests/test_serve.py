@@ -31,6 +31,12 @@ def test_ctrl_c_stops_everything_and_runs_survive_the_restart(server, tmp_path):
     wait_until(lambda: session.status(permalink) == "completed")
     assert stat.S_IMODE((tmp_path / "data").stat().st_mode) == 0o700
     assert not (tmp_path / "data" / "seltzdash.sqlite3").exists()
+    assert {path.suffix for path in tmp_path.iterdir() if path.is_file()} == {".log"}
+    (tmp_path / "rows.csv").write_text("Company\nLumenmoss")
+    printed = command(
+        tmp_path, "batch", "rows.csv", "--query", "{Company}", "--user", "admin"
+    ).stdout
+    assert printed == f"{server.url}/batches/1/\n"
 
 
 @pytest.mark.parametrize(("name", "marker"), [("worker", "--beat"), ("web server", "granian")])
@@ -73,6 +79,11 @@ def test_a_bad_line_in_dot_env_is_refused_without_being_shown(tmp_path):
     (tmp_path / ".env").write_text("SELTZ_API_KEY = very-secret\n")
     result = command(tmp_path, "check")
     assert "NAME=value" in result.stderr and "very-secret" not in result.stderr
+
+
+def test_a_backup_in_the_wrong_folder_is_refused(tmp_path):
+    result = command(tmp_path, "backup", "copy.sqlite3")
+    assert result.returncode == 1 and not (tmp_path / "copy.sqlite3").exists()
 
 
 def test_no_migration_is_missing(tmp_path):

@@ -21,7 +21,7 @@ class TransitionInline(ReadOnly, admin.TabularInline[Transition, Run]):
 
 @admin.register(Run)
 class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
-    list_display = ["title", "status", "stop_reason", "owner", "cost", "created"]
+    list_display = ["title", "outcome", "owner", "cost", "created"]
     list_filter = ["status", "owner", "accepted_at"]
     list_select_related = ["owner"]
     list_per_page = 50

@@ -9,7 +9,7 @@ from runs.services import share
 
 @admin.register(ShareLink)
 class ShareLinkAdmin(ReadOnly, admin.ModelAdmin[ShareLink]):
-    list_display = ["run", "state", "created_by", "created_at", "expires_at"]
+    list_display = ["run", "state", "created_by", "expires_at"]
     list_filter = ["created_by"]
     actions = ["revoke"]
     view_on_site = False

@@ -10,7 +10,7 @@ from runs.models import Token, User
 
 @admin.register(User)
 class PeopleAdmin(UserAdmin[User]):
-    list_display = ["username", "first_name", "last_name", "role", "is_active", "last_login"]
+    list_display = ["username", "first_name", "last_name", "role", "monthly_limit", "is_active"]
     list_filter = ["role", "is_active"]
     filter_horizontal = []
     fieldsets = [

@@ -10,7 +10,7 @@ from runs.models import Batch, SavedQuestion, Schedule
 class BatchAdmin(ReadOnly, admin.ModelAdmin[Batch]):
     list_display = ["__str__", "file_name", "owner", "created_at"]
     list_filter = ["owner"]
-    exclude = ["submission_key"]
+    exclude = ["submission_key", "to_announce", "columns"]
 
 
 @admin.register(SavedQuestion)
@@ -21,3 +21,4 @@ class SavedQuestionAdmin(ReadOnly, admin.ModelAdmin[SavedQuestion]):
 @admin.register(Schedule)
 class ScheduleAdmin(ReadOnly, admin.ModelAdmin[Schedule]):
     list_display = ["__str__", "owner", "rule", "next_at", "paused_because"]
+    fields = ["origin", "owner", "rule", "only_changes", "next_at", "paused_because"]

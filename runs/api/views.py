@@ -16,7 +16,7 @@ from runs.models import Connection, OwnError, Run, Status, User
 from runs.schemas import check
 from runs.schemas.accept import SchemaError
 from runs.seltz import contract, errors
-from runs.services import cancel, lifecycle, spending, submit, tokens
+from runs.services import addresses, cancel, lifecycle, spending, submit, tokens
 
 
 class Forbidden(errors.Rejected):
@@ -49,7 +49,7 @@ def _route(request: HttpRequest, path: str) -> dict[str, Any]:
     user = tokens.holder(request.headers.get("x-api-key", "").strip())
     if user is None:
         raise errors.Unauthenticated("Send a personal token in the x-api-key header")
-    site = request.build_absolute_uri("/")[:-1]
+    site = addresses.site(request)
     try:
         match str(request.method), *path.rstrip("/").split("/"):
             case "POST", "agent", "runs":

@@ -7,6 +7,7 @@ from runs.models import ACTIVE, Batch, Run, Status
 from runs.services import batches, compare, lifecycle, notices, schedules
 
 MOST_NAMED = 8
+DETAILS = {"completed": "The report is ready.", "partial": "It was cut off, so it may have gaps."}
 
 
 def _runs() -> QuerySet[Run]:
@@ -53,9 +54,7 @@ def _message(run: Run) -> tuple[str, str, str] | None:
             return f"Changed: {run}", "\n".join(lines), f"{path}compare/{before.id}/"
         if run.schedule.only_changes and run.body.output.structured:
             return None
-    word = "Partial result" if run.is_partial else run.status.capitalize()
-    detail = "The report is ready." if run.status == Status.COMPLETED else "It has no result."
-    return f"{word}: {run}", detail, path
+    return f"{run.outcome.capitalize()}: {run}", DETAILS.get(run.outcome, "It has no result."), path
 
 
 def _describe(change: Change) -> str:

@@ -46,6 +46,10 @@ class Mark:
         return bool(self.finding and self.finding.verdict != "found" and not self.judgement)
 
     @property
+    def is_wrong(self) -> bool:
+        return self.judgement is not None and self.judgement.verdict == "wrong"
+
+    @property
     def columns(self) -> dict[str, str]:
         """As exports give it."""
         found, judged = self.finding, self.judgement

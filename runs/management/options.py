@@ -4,6 +4,8 @@ from django.db import DatabaseError
 
 from runs.models import User
 
+SAME_FOLDER = "Run this in the same folder, and with the same settings, as `seltzdash serve`."
+
 
 def add_address(parser: CommandParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="default: this machine only")
@@ -17,6 +19,5 @@ def find_user(username: str) -> User:
     except (User.DoesNotExist, DatabaseError):
         database = settings.DATABASES["default"]["NAME"]
         raise CommandError(
-            f"There is no active user “{username}” in the database {database}. "
-            "Run this in the same folder, and with the same settings, as `seltzdash serve`."
+            f"There is no active user “{username}” in the database {database}. {SAME_FOLDER}"
         ) from None

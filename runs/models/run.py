@@ -134,6 +134,11 @@ class Run(models.Model):
     def is_partial(self) -> bool:
         return self.status == Status.COMPLETED and self.stop_reason in CUT_OFF
 
+    @property
+    def outcome(self) -> str:
+        """Its status as people are told it."""
+        return "cancelling" if self.is_cancelling else "partial" if self.is_partial else self.status
+
 
 class Body(models.Model):
     """Text, not JSON columns: PostgreSQL's `jsonb` reorders keys, and floats lose digits."""

@@ -9,13 +9,18 @@ from runs.models.team import limit_field
 
 
 class Role(models.TextChoices):
-    VIEWER = "viewer", "Viewer: reads"
-    ANALYST = "analyst", "Analyst: also submits, and manages their own work"
-    ADMIN = "admin", "Admin: does anything"
+    VIEWER = "viewer"
+    ANALYST = "analyst"
+    ADMIN = "admin"
 
 
 class User(AbstractUser):
-    role = models.CharField(max_length=10, choices=Role, default=Role.ANALYST)
+    role = models.CharField(
+        max_length=10,
+        choices=Role,
+        default=Role.ANALYST,
+        help_text="Viewers read. Analysts also submit and manage their own work. Admins do all.",
+    )
     monthly_limit = limit_field("In dollars. Leave it empty for the team’s limit per person.")
     time_zone = models.CharField(max_length=64, blank=True)
     wants_email = models.BooleanField("e-mail me when my work ends", default=False)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q
+from django.db.models import Count, Max, Q
 
 from runs.models import ACTIVE, Batch, BatchRow, Status, StoredPage, User
 from runs.services import cancel, lifecycle, spending, submit
@@ -50,14 +50,20 @@ def start(
     return batch, True
 
 
-def run_rows(batch: Batch, user: User, which: Q, expected: int) -> None:
-    """Submit these rows. A button that is pressed twice no longer finds the number it showed."""
+def run_rows(batch: Batch, user: User, which: Q, offer: str) -> bool:
+    """Submit these rows, unless the batch has moved on since it made this offer."""
     _require_manager(batch, user)
     with lifecycle.exclusive():
         rows = list(batch.rows.filter(which))
         questions = list(dict.fromkeys(row.question for row in rows))
-        if questions and len(questions) == expected:
+        if stands := bool(questions) and offer == offer_of(batch, len(questions)):
             _submit(batch, rows, questions)
+    return stands
+
+
+def offer_of(batch: Batch, runs: int) -> str:
+    """It holds the newest run, so that no form can be spent twice, and the number shown."""
+    return f"{runs}-{batch.runs.aggregate(id=Max('id'))['id']}"
 
 
 def cancel_rest(batch: Batch, user: User) -> None:

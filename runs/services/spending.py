@@ -57,7 +57,7 @@ def require_room(user: User, cost: Decimal) -> None:
     """Binding only inside `lifecycle.exclusive`, where nobody else can spend meanwhile."""
     team = Team.load()
     for whose, limit, by in (
-        ("your", limit_of(user, team), user),
+        (f"{user}’s", limit_of(user, team), user),
         ("the team’s", team.team_limit, None),
     ):
         if limit is not None and cost > (left := max(limit - spent(by), Decimal(0))):

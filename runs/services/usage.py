@@ -44,15 +44,15 @@ def of(month: date) -> Usage:
     for quarter, count, cost in quarters.annotate(*sums):
         day = timezone.localdate(Run.time_of(quarter * QUARTER_HOUR))
         _add(count, cost, usage.days[day], usage.whole)
-    for owner, effort, status, count, cost in runs.values_list(
-        "owner", "effort", "status"
-    ).annotate(*sums):
-        _add(count, cost, usage.people[owner], usage.efforts[effort], usage.outcomes[status])
+    kinds = runs.values_list("owner", "effort", "status", "stop_reason").annotate(*sums)
+    for owner, effort, status, reason, count, cost in kinds:
+        outcome = Run(status=status, stop_reason=reason).outcome
+        _add(count, cost, usage.people[owner], usage.efforts[effort], usage.outcomes[outcome])
     pages = spending.pages_in(month).values_list("asked_by", "asked_at").annotate(Sum("cost"))
     for person, asked_at, cost in pages:
         day = timezone.localdate(asked_at)
-        kinds = usage.efforts[SOURCE_CHECKS], usage.outcomes[SOURCE_CHECKS]
-        _add(0, cost, usage.days[day], usage.whole, usage.people[person], *kinds)
+        checks = usage.efforts[SOURCE_CHECKS], usage.outcomes[SOURCE_CHECKS]
+        _add(0, cost, usage.days[day], usage.whole, usage.people[person], *checks)
     return usage
 
 

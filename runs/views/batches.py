@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
@@ -61,6 +62,7 @@ def show(request: Request, batch_id: int) -> HttpResponse:
         return {
             "batch": batch,
             "counts": batches.progress(batch),
+            "offer": partial(batches.offer_of, batch),
             "cost": batches.cost(batch),
             "checking": checks.progress(batch.scope),
             "group": group if group in batches.GROUPS else "",
@@ -79,8 +81,9 @@ def act(request: Request, batch_id: int) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=batch_id)
     try:
         match request.POST.get("do", "").split():
-            case ["waiting" | "failed" as group, count] if count.isdecimal():
-                batches.run_rows(batch, request.user, batches.GROUPS[group], int(count[:9]))
+            case ["waiting" | "failed" as group, offer]:
+                if not batches.run_rows(batch, request.user, batches.GROUPS[group], offer):
+                    messages.info(request, "That was done already, or the batch has changed since.")
             case ["cancel"]:
                 batches.cancel_rest(batch, request.user)
             case ["resume"]:

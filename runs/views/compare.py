@@ -8,8 +8,9 @@ from runs.views.errors import explain
 
 
 def show(request: Request, run_id: int, old_id: int | None = None) -> HttpResponse:
-    completed = Run.objects.filter(status=Status.COMPLETED)
-    new = get_object_or_404(completed, pk=run_id)
+    completed, new = Run.objects.filter(status=Status.COMPLETED), get_object_or_404(Run, pk=run_id)
+    if new.status != Status.COMPLETED:
+        return explain(404, "There is nothing to compare", "This run has no result so far.")
     old = compare.predecessor(new) if old_id is None else get_object_or_404(completed, pk=old_id)
     if old is None:
         return explain(404, "There is nothing to compare with", "Use Run again on it first.")

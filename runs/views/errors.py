@@ -5,8 +5,10 @@ from django.http import HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 
-def explain(status: int, title: str, text: str) -> HttpResponse:
-    page = render_to_string("error.html", {"title": title, "text": text})
+def explain(status: int, title: str, text: str, is_outsider: bool = False) -> HttpResponse:
+    page = render_to_string(
+        "error.html", {"title": title, "text": text, "is_outsider": is_outsider}
+    )
     return HttpResponse(page, status=status)
 
 

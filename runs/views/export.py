@@ -13,7 +13,7 @@ from runs.exports import csvfile, markdown, sheet
 from runs.exports.paper import Cover, file_name
 from runs.models import Batch, Connection, Run, Status
 from runs.results import fields, records
-from runs.services import batch_table, reviews
+from runs.services import addresses, batch_table, reviews
 from runs.views import wording
 from runs.views.access import Request
 from runs.views.errors import explain
@@ -54,7 +54,7 @@ def run(request: Request, run_id: int, extension: str) -> HttpResponse:
 def batch(request: Request, batch_id: int, extension: str) -> HttpResponse:
     batch = get_object_or_404(Batch, pk=batch_id)
     cover = make_cover(request, batch.query, batch.created_at, batch.get_absolute_url())
-    site, lines = request.build_absolute_uri("/")[:-1], list[sheet.Line]()
+    site, lines = addresses.site(request), list[sheet.Line]()
     for entry in batch_table.entries(batch.rows.all()):
         row, run = entry.row, entry.row.run
         notes = [row.problem and f"{row.problem}.", *cover.caveats]
@@ -75,7 +75,7 @@ def batch(request: Request, batch_id: int, extension: str) -> HttpResponse:
 def make_cover(request: Request, question: str, when: datetime, path: str) -> Cover:
     is_sandbox = Connection.load().answers_are_invented
     caveats = ["Sandbox: invented data, not from Seltz."] if is_sandbox else []
-    return Cover(question, timezone.localtime(when), request.build_absolute_uri(path), caveats)
+    return Cover(question, timezone.localtime(when), addresses.site(request) + path, caveats)
 
 
 def spreadsheet(

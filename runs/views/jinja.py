@@ -18,7 +18,7 @@ from runs.models import Connection
 from runs.recurrence import RUNS_A_MONTH
 from runs.results import links
 from runs.schemas import builder
-from runs.services import health, notices, spending
+from runs.services import addresses, health, notices, spending
 from runs.views import wording
 
 
@@ -62,6 +62,7 @@ def environment(**options: Any) -> Environment:
         runs_a_month=RUNS_A_MONTH,
         unread_notices=notices.unread,
         verdicts=VERDICTS,
+        site=addresses.site,
         wording=wording,
     )
     return env

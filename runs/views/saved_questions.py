@@ -19,7 +19,6 @@ def index(request: Request) -> HttpResponse:
 
 
 def use(request: Request, question_id: int) -> HttpResponse:
-    require_submitter(request)
     saved = get_object_or_404(SavedQuestion, pk=question_id)
     form = BlanksForm(saved, request.POST or None)
     if form.is_valid():

@@ -1,3 +1,5 @@
+from contextlib import AbstractContextManager, nullcontext
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
@@ -36,14 +38,14 @@ def create(request: Request, run_id: int) -> HttpResponse:
         check.approved(run.body.output_schema)
     except SchemaError as error:
         raise PermissionDenied(f"Its schema would fail every time. {error}") from None
-    with lifecycle.exclusive():
+    with _lock_to_save(request):
         if existing := run.repeats.filter(owner=request.user).first():
             return redirect(existing)
         return _edit(request, Schedule(origin=run, owner=request.user, **DEFAULTS))
 
 
 def edit(request: Request, schedule_id: int) -> HttpResponse:
-    with lifecycle.exclusive():
+    with _lock_to_save(request):
         return _edit(request, _managed(request, schedule_id))
 
 
@@ -61,6 +63,10 @@ def act(request: Request, schedule_id: int) -> HttpResponse:
                 messages.success(request, "It no longer repeats. Its runs are kept.")
                 return redirect("/recurring/")
     return redirect(schedule)
+
+
+def _lock_to_save(request: Request) -> AbstractContextManager[None]:
+    return lifecycle.exclusive() if request.method == "POST" else nullcontext()
 
 
 def _managed(request: Request, schedule_id: int) -> Schedule:

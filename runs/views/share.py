@@ -1,21 +1,15 @@
-from django import forms
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 
+from runs.forms.share import ShareForm
 from runs.models import Connection, Run, Team
-from runs.services import share
+from runs.services import reviews, share
 from runs.views import wording
 from runs.views.access import Request
 from runs.views.errors import explain
 from runs.views.run import read_result
-
-
-class ShareForm(forms.Form):
-    days = forms.TypedChoiceField(
-        label="Expires after", choices=share.LIFETIMES.items(), coerce=int, initial=7
-    )
 
 
 def manage(request: Request, run_id: int) -> HttpResponse:
@@ -27,7 +21,8 @@ def manage(request: Request, run_id: int) -> HttpResponse:
     elif form.is_valid():
         share.create(run, request.user, form.cleaned_data["days"])
     else:
-        return render(request, "runs/share.html", {"run": run, "form": form, "team": Team.load()})
+        context = {"run": run, "form": form, "team": Team.load(), "marks": reviews.marks_of(run)}
+        return render(request, "runs/share.html", context)
     return redirect(request.path)
 
 
@@ -44,7 +39,7 @@ def public(request: HttpRequest, token: str) -> HttpResponse:
         response = render(request, "runs/public.html", context)
     else:
         text = "It has expired or was withdrawn. Ask the sender for a new one."
-        response = explain(404, "This link does not open", text)
+        response = explain(404, "This link does not open", text, is_outsider=True)
     response["X-Robots-Tag"] = "noindex, nofollow, noarchive"
     response["Referrer-Policy"] = "no-referrer"
     return response

@@ -98,12 +98,8 @@ def label(key: str) -> str:
     return text if "." in text else text[:1].upper() + text[1:]
 
 
-def badge(run: Run) -> str:
-    return "cancelling" if run.is_cancelling else "partial" if run.is_partial else run.status
-
-
 def row_status(row: BatchRow) -> str:
-    return badge(row.run) if row.run else "not started" if row.question else "skipped"
+    return row.run.outcome if row.run else "not started" if row.question else "skipped"
 
 
 def caveat(run: Run) -> str:

@@ -28,7 +28,7 @@ def test_a_batch_sends_one_message(analyst, tick, webhook):
     planned = plan.make(b"A\n1\n2\n3\n4\n5", "{A}", 99)
     batch, _ = batches.start(analyst, Ask("{A}"), planned, "", trial=True)
     tick(6, times=4)
-    batches.run_rows(batch, analyst, batches.WAITING, 2)
+    batches.run_rows(batch, analyst, batches.WAITING, batches.offer_of(batch, 2))
     tick(6, times=4)
     (hook,) = webhook.received
     assert "5 completed, 0 failed" in hook["message"]

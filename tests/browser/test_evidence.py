@@ -33,6 +33,9 @@ def test_from_a_run_to_a_passage_to_an_exported_correction(tab):
     expect(tab.locator("#checked")).to_contain_text("Nothing needs a person")
     expect(tab.locator(".correction")).to_have_text("Listed since June")
 
+    expect(tab.locator(".value[data-review=wrong] .text")).to_be_focused()
+    expect(revenue.locator(".text span")).to_have_text(["2", "400", "000", "000"])
+
     tab.get_by_text("Export").click()
     with tab.expect_download() as download:
         tab.get_by_role("link", name="CSV").click()

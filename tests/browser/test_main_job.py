@@ -70,6 +70,7 @@ def test_cancel_from_the_run_page_and_from_the_list(tab):
     row = tab.locator("[data-run]", has_text="Slow two")
     row.get_by_role("button", name="Cancel").click()
     expect_status(row, "cancelled")
+    expect(row.get_by_role("link")).to_be_focused()
 
 
 def test_a_refresh_keeps_scroll_focus_selection_and_what_is_open(tab):
@@ -78,9 +79,9 @@ def test_a_refresh_keeps_scroll_focus_selection_and_what_is_open(tab):
         start_run(other, f"Steady {number}")
     tab.set_viewport_size({"width": 1000, "height": 240})
     tab.goto("/runs/")
-    tab.locator(".menu summary").click()
     link = tab.get_by_role("link", name="Steady 1")
     link.focus()
+    tab.locator(".menu").evaluate("menu => menu.open = true")
     link.evaluate("node => { node.scrollIntoView(); getSelection().selectAllChildren(node) }")
     top = link.bounding_box()["y"]
     start_run(other, "An arrival")

@@ -10,7 +10,7 @@ from tests.conftest import together
 
 def test_the_default_limit_and_a_persons_own(analyst):
     spending.require_room(analyst, 250)
-    with pytest.raises(spending.OverLimit, match=r"your monthly limit of \$250"):
+    with pytest.raises(spending.OverLimit, match=r"analyst’s monthly limit of \$250"):
         spending.require_room(analyst, 251)
     analyst.monthly_limit = 300
     spending.require_room(analyst, 251)

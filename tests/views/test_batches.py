@@ -41,6 +41,7 @@ def act(page, batch, button):
     )[1]
     for _ in range(2):
         page.post(f"{batch.get_absolute_url()}act/", {"do": value})
+    return value
 
 
 def exported(page, batch):
@@ -136,8 +137,10 @@ def test_cancel_the_rest_then_retry_the_failed(start, page, tick, seltz):
     assert {row["Status"] for row in exported(page, batch)} == {"failed", "cancelled"}
     paid = len(seltz.started)
     assert paid == batch.runs.exclude(cost=0).count() <= 3
-    act(page, batch, "retry")
+    retry = act(page, batch, "retry")
     tick(times=4)
+    page.post(f"{batch.get_absolute_url()}act/", {"do": retry})  # Resent, after it failed again.
+    tick()
     assert len(seltz.started) == paid + 1
 
 

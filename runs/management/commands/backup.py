@@ -6,6 +6,8 @@ from django.core.management import BaseCommand, CommandError
 from django.core.management.base import CommandParser
 from django.db import connection
 
+from runs.management.options import SAME_FOLDER
+
 
 class Command(BaseCommand):
     help = "Copy the SQLite database to a new file. Safe while seltzdash runs."
@@ -16,6 +18,8 @@ class Command(BaseCommand):
     def handle(self, file: Path, **options: Any) -> None:
         if connection.vendor != "sqlite":
             raise CommandError("Back up PostgreSQL with pg_dump. See docs/deploy.md.")
+        if not connection.introspection.table_names():
+            raise CommandError(f"{connection.settings_dict['NAME']} is empty. {SAME_FOLDER}")
         try:
             file.touch(mode=0o600, exist_ok=False)
         except OSError as error:

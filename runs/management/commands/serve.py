@@ -11,6 +11,7 @@ from django.core.management.base import CommandParser
 
 from runs.management.commands.web import web_server
 from runs.management.options import add_address
+from seltzdash import datadir
 
 # -P keeps a folder such as ./runs in the working directory from shadowing the package.
 PYTHON = [sys.executable, "-P", "-m"]
@@ -25,7 +26,8 @@ class Command(BaseCommand):
     def handle(self, host: str, port: int, workers: int, **options: Any) -> None:
         ip, port = free_address(host, port)
         name = "127.0.0.1" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-        os.environ["SELTZDASH_LOCAL_URL"] = local_url = f"http://{name}:{port}"
+        local_url = f"http://{name}:{port}"
+        datadir.set_local_url(settings.DATA_DIR, local_url)
         settings.SITE_URL = settings.PUBLIC_URL or local_url
         commands = {}
         if settings.SANDBOX:

@@ -4,7 +4,7 @@ import sys
 from threading import Thread
 from typing import Any
 
-from celery.beat import Service
+from celery.beat import Scheduler, Service
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.core.management.base import CommandParser
@@ -17,7 +17,7 @@ ALONE: dict[str, Any] = {"without_gossip": True, "without_mingle": True, "withou
 
 def run_beat() -> None:
     try:
-        Service(app, max_interval=1).start()
+        Service(app, max_interval=1, scheduler_cls=Scheduler).start()
     finally:
         # A worker without ticks does nothing. Stopping it lets whatever supervises it notice.
         os.kill(os.getpid(), signal.SIGTERM)
