@@ -109,6 +109,7 @@ REDIS_URL = text("REDIS_URL")
 CELERY_BROKER_URL = REDIS_URL or "memory://localhost"
 CELERY_BROKER_TRANSPORT_OPTIONS = {} if REDIS_URL else {"polling_interval": 0.1}
 CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_DB_REUSE_MAX = 10**9  # Or every tick reconnects. seltzdash/celery.py drops broken ones.
 CELERY_TASK_IGNORE_RESULT = True
 CELERY_TASK_DEFAULT_QUEUE = "seltzdash-sandbox" if SANDBOX else "seltzdash"
 CELERY_WORKER_PREFETCH_MULTIPLIER = 0  # The thread pool stalls at any other limit.

@@ -49,16 +49,15 @@ def walk(first_limit: int) -> Iterator[Taken]:
 
 
 def _absorb(envelopes: list[Envelope]) -> bool:
-    rows = Run.objects.filter(seltz_id__in=[envelope.id for envelope in envelopes])
-    known = {row[0]: row[1:] for row in rows.values_list("seltz_id", "id", "status", "error_code")}
-    news = [e for e in envelopes if e.id not in known or lifecycle.is_news(e, *known[e.id][1:])]
-    if not news:
+    if not _news(envelopes):
         return True
     is_whole = True
     with lifecycle.exclusive():
+        # Again, now that no create can be recorded meanwhile.
+        news, any_in_doubt = _news(envelopes), Attempt.objects.exists() or Gap.objects.exists()
         # Oldest first: of two twins, ours is the one that came right after we sent it.
-        for envelope in reversed(news):
-            run_id = known[envelope.id][0] if envelope.id in known else _place(envelope)
+        for envelope, known_id in reversed(news):
+            run_id = known_id or (_place(envelope) if any_in_doubt else _import(envelope))
             if run_id is None:
                 is_whole = False
             else:
@@ -66,10 +65,22 @@ def _absorb(envelopes: list[Envelope]) -> bool:
     return is_whole
 
 
+def _news(envelopes: list[Envelope]) -> list[tuple[Envelope, int | None]]:
+    """Those that would change something, each with the id of its run if we have one."""
+    by_id = {envelope.id: envelope for envelope in envelopes}
+    rows = Run.objects.filter(seltz_id__in=by_id).values_list(
+        "seltz_id", "id", "status", "error_code"
+    )
+    known = {row[0]: row[1:] for row in rows}
+    return [
+        (envelope, known[key][0] if key in known else None)
+        for key, envelope in by_id.items()
+        if key not in known or lifecycle.is_news(envelope, *known[key][1:])
+    ]
+
+
 def _place(envelope: Envelope) -> int | None:
     """The run that a new envelope belongs to: a create we lost track of, or else a new row."""
-    if run_id := Run.objects.filter(seltz_id=envelope.id).values_list("id", flat=True).first():
-        return run_id
     question = fingerprint(envelope.query)
     attempt = Attempt.objects.filter(fingerprint=question).first()
     if attempt and _could_be(attempt.run, envelope, attempt.horizon):
@@ -97,8 +108,13 @@ def _adopt(run: Run) -> int:
 
 def _import(envelope: Envelope) -> int:
     now = timezone.now()
-    run_id = Run.id_at(min(envelope.created_at or now, now))
-    while Run.objects.filter(pk=run_id).exists():
-        run_id += 1
+    run_id = _free_id(Run.id_at(min(envelope.created_at or now, now)))
     ask = submit.Ask(envelope.query, envelope.output_schema, envelope.effort)
     return submit.insert([ask], run_id)[0].id
+
+
+def _free_id(wanted: int) -> int:
+    """The first from `wanted` up. Seltz's timestamps may be coarse, so many runs can share one."""
+    nearby = range(wanted, wanted + 1000)
+    taken = set(Run.objects.filter(id__range=(wanted, nearby[-1])).values_list("id", flat=True))
+    return next((run_id for run_id in nearby if run_id not in taken), 0) or _free_id(nearby.stop)

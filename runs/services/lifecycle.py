@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime
 from decimal import Decimal
 
@@ -21,13 +22,24 @@ log = logging.getLogger(__name__)
 STAGES: dict[str, int] = {Status.QUEUED: 0, Status.PENDING: 1, Status.RUNNING: 2}
 ENDED = 3
 
+_changes = ContextVar[list[bool]]("changes")
+
 
 @contextmanager
 def exclusive() -> Iterator[None]:
-    """One writer at a time, on PostgreSQL as on SQLite. Never call Seltz inside."""
-    with transaction.atomic():
-        Revision.lock()
+    """One writer at a time, on PostgreSQL as on SQLite. It nests. Never call Seltz inside."""
+    if _changes.get(None) is not None:
         yield
+        return
+    token = _changes.set(changes := list[bool]())
+    try:
+        with transaction.atomic():
+            Revision.lock()
+            yield
+            if changes:
+                Revision.change(number=F("number") + 1)
+    finally:
+        _changes.reset(token)
 
 
 @contextmanager
@@ -37,8 +49,8 @@ def editing(run_id: int) -> Iterator[Run]:
 
 
 def mark_changed() -> None:
-    """Tell open pages that there is something new to show."""
-    Revision.change(number=F("number") + 1)
+    """Inside `exclusive`: tell open pages that there is something new to show."""
+    _changes.get().append(True)
 
 
 def save(run: Run) -> None:
@@ -58,7 +70,7 @@ def end_here(run: Run, status: Status) -> None:
     run.ended_at, run.cancel_due_at = timezone.now(), None
     run.cost = run.cost if run.seltz_id else Decimal(0)
     run.stop_reason = "cancelled" if status == Status.CANCELLED else ""
-    _enter(run, status, run.ended_at)
+    _enter(run, status, run.ended_at).save()
     save(run)
 
 
@@ -86,7 +98,7 @@ def apply(run_id: int, envelope: Envelope) -> None:
     """Take in what Seltz said, whether it came from create, get, list or cancel."""
     with editing(run_id) as run:
         if run.seltz_id in (None, envelope.id) and is_news(envelope, run.status, run.error_code):
-            if run.seltz_id is None:
+            if run.seltz_id is None and run.owner_id:
                 Attempt.objects.filter(run=run).delete()
             _advance(run, envelope)
             save(run)
@@ -101,25 +113,27 @@ def _advance(run: Run, envelope: Envelope) -> None:
         set_error(run, SeltzError(message, code=OwnError.UNKNOWN_STATUS))
     if _stage(status) < _stage(run.status):
         return
+    steps = []
     if run.status == Status.QUEUED:
         run.accepted_at = envelope.created_at or now
-        _enter(run, Status.PENDING, run.accepted_at)
+        steps.append(_enter(run, Status.PENDING, run.accepted_at))
     # `started_at` also reveals a `running` that fell between two polls.
     if run.status == Status.PENDING and (envelope.started_at or status == Status.RUNNING):
         run.started_at = envelope.started_at or now
-        _enter(run, Status.RUNNING, run.started_at)
+        steps.append(_enter(run, Status.RUNNING, run.started_at))
     if _stage(status) == ENDED:
         run.ended_at, run.cancel_due_at = envelope.completed_at or now, None
         run.stop_reason = envelope.stop_reason
-        _enter(run, status, run.ended_at)
+        steps.append(_enter(run, status, run.ended_at))
         search.add_report(run.id, envelope.output.text)
         log.log(logging.INFO if run.owner_id else logging.DEBUG, "Run %s %s", run.id, status)
+    Transition.objects.bulk_create(steps)
     Body.objects.filter(pk=run.id).update(envelope=exactjson.dumps(envelope.data))
 
 
-def _enter(run: Run, status: str, at: datetime) -> None:
+def _enter(run: Run, status: str, at: datetime) -> Transition:
     run.status = status
-    Transition.objects.create(run=run, status=status, at=at)
+    return Transition(run=run, status=status, at=at)
 
 
 def _stage(status: str) -> int:

@@ -1,8 +1,9 @@
-"""The backup and restore steps of docs/deploy.md."""
+"""Getting the database back: the steps of docs/deploy.md, and a lost connection."""
 
 import shutil
 import subprocess
 
+import psycopg
 import pytest
 
 from tests.faults.stack import can_run
@@ -64,3 +65,24 @@ def test_postgresql(restored):
             subprocess.run(["pg_restore", "-d", new], input=dump, check=True)
 
         restored(back_up, {"DATABASE_URL": old}, {"DATABASE_URL": new})
+
+
+@pytest.mark.full
+def test_work_resumes_after_postgresql_drops_every_connection(seltz, tmp_path):
+    require(can_run("postgresql"), "TEST_DATABASE_URL")
+    with postgres_database() as url:
+        server = Serve(
+            tmp_path, DATABASE_URL=url, SELTZ_API_KEY="key", SELTZ_BASE_URL=seltz.url, **ADMIN
+        )
+        try:
+            session = Session(server.url)
+            permalink = session.send_form("/runs/new/", query="Lumenmoss").headers["location"]
+            wait_until(lambda: session.status(permalink) == "running")
+            with psycopg.connect(url) as database:
+                database.execute(
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity"
+                    " WHERE datname = current_database() AND pid <> pg_backend_pid()"
+                )
+            wait_until(lambda: session.status(permalink) == "completed", 60)
+        finally:
+            server.stop()
