@@ -6,13 +6,15 @@ Words are split and folded here, so that both engines find the same runs.
 import re
 import unicodedata
 from collections.abc import Iterable
+from typing import Any
 
-from django.db import connection
+from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from runs.models import Body, Run
 
 MAX_CHARACTERS = 400_000  # Keeps a `tsvector` under PostgreSQL's 1 MB.
+RARE = 1000
 ALL_IDS = range(2**62)
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
@@ -52,21 +54,46 @@ def newest_matches(runs: QuerySet[Run], text: str, limit: int, ids: range = ALL_
     terms = [term for match in _TERM.findall(text) if (term := words("".join(match)))]
     if not terms:
         return []
+    candidates = runs.values("id")
     if connection.vendor == "sqlite":
-        condition, values = "runs_search MATCH %s", [" ".join(f'"{term}"' for term in terms)]
-    else:
-        query = " && ".join(["phraseto_tsquery('seltzdash', %s)"] * len(terms))
-        condition, values = f"runs_search.words @@ ({query})", terms
-    inner, inner_values = runs.order_by().values("id").query.sql_with_params()
+        return _in_sqlite(candidates, terms, limit, ids)
+    return _in_postgresql(candidates.filter(id__gte=ids.start, id__lt=ids.stop), terms, limit)
+
+
+def _in_sqlite(runs: QuerySet[Run, Any], terms: list[str], limit: int, ids: range) -> list[int]:
+    inner, values = runs.order_by().query.sql_with_params()
+    # CROSS JOIN makes SQLite walk the index newest first, and stop at the limit.
+    return _select(
+        f"SELECT run.id FROM runs_search CROSS JOIN ({inner}) AS run"
+        " WHERE run.id = runs_search.rowid AND runs_search MATCH %s"
+        " AND runs_search.rowid >= %s AND runs_search.rowid < %s"
+        " ORDER BY runs_search.rowid DESC LIMIT %s",
+        [*values, " ".join(f'"{term}"' for term in terms), ids.start, ids.stop, limit],
+    )
+
+
+def _in_postgresql(runs: QuerySet[Run, Any], terms: list[str], limit: int) -> list[int]:
+    """Rare words come from the index. Common ones are soon met by reading newest first.
+
+    Left to choose, the planner reads every report for a word that it has no statistics on.
+    """
+    matches = "words @@ (" + " && ".join(["phraseto_tsquery('seltzdash', %s)"] * len(terms)) + ")"
+    with transaction.atomic(), connection.cursor() as cursor:
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        hits = _select(f"SELECT rowid FROM runs_search WHERE {matches} LIMIT %s", [*terms, RARE])
+    if len(hits) < RARE:
+        return list(runs.filter(id__in=hits).order_by("-id").values_list("id", flat=True)[:limit])
+    inner, values = runs.order_by().query.sql_with_params()
+    return _select(
+        f"SELECT id FROM ({inner}) AS run JOIN runs_search ON rowid = id"
+        f" WHERE {matches} ORDER BY id DESC LIMIT %s",
+        [*values, *terms, limit],
+    )
+
+
+def _select(sql: str, values: list[Any]) -> list[int]:
     with connection.cursor() as cursor:
-        # CROSS JOIN makes SQLite walk the index newest first, and stop at the limit.
-        cursor.execute(
-            f"SELECT run.id FROM runs_search CROSS JOIN ({inner}) AS run"
-            f" WHERE run.id = runs_search.rowid AND {condition}"
-            " AND runs_search.rowid >= %s AND runs_search.rowid < %s"
-            " ORDER BY runs_search.rowid DESC LIMIT %s",
-            [*inner_values, *values, ids.start, ids.stop, limit],
-        )
+        cursor.execute(sql, values)
         return [run_id for (run_id,) in cursor.fetchall()]
 
 

@@ -31,6 +31,13 @@ def test_paging_neither_skips_nor_repeats_while_runs_arrive(page, analyst, ask, 
     assert seen == [run.id for run in reversed(runs)]
 
 
+def test_a_word_in_very_many_runs_is_found_newest_first(page, analyst):
+    analyst.monthly_limit = 10**4
+    runs = submit_all(analyst, [Ask("A common word")] * 1100)
+    found = listed(page.get(f"/runs/?q=common&before={runs[-10].id}"))
+    assert found == [run.id for run in runs[-11:-61:-1]]
+
+
 def test_filters(page, finished, ask, colleague, clock, seltz, tick):
     partial = finished("[sandbox: completed timeout]")
     seltz.start_elsewhere("Outside [sandbox: failed timeout]")
