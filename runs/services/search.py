@@ -57,7 +57,7 @@ def newest_matches(runs: QuerySet[Run], text: str, limit: int, ids: range = ALL_
     candidates = runs.values("id")
     if connection.vendor == "sqlite":
         return _in_sqlite(candidates, terms, limit, ids)
-    return _in_postgresql(candidates.filter(id__gte=ids.start, id__lt=ids.stop), terms, limit)
+    return _in_postgresql(candidates, terms, limit, ids)
 
 
 def _in_sqlite(runs: QuerySet[Run, Any], terms: list[str], limit: int, ids: range) -> list[int]:
@@ -72,7 +72,7 @@ def _in_sqlite(runs: QuerySet[Run, Any], terms: list[str], limit: int, ids: rang
     )
 
 
-def _in_postgresql(runs: QuerySet[Run, Any], terms: list[str], limit: int) -> list[int]:
+def _in_postgresql(runs: QuerySet[Run, Any], terms: list[str], limit: int, ids: range) -> list[int]:
     """Rare words come from the index. Common ones are soon met by reading newest first.
 
     Left to choose, the planner reads every report for a word that it has no statistics on.
@@ -82,12 +82,13 @@ def _in_postgresql(runs: QuerySet[Run, Any], terms: list[str], limit: int) -> li
         cursor.execute("SET LOCAL enable_seqscan = off")
         hits = _select(f"SELECT rowid FROM runs_search WHERE {matches} LIMIT %s", [*terms, RARE])
     if len(hits) < RARE:
-        return list(runs.filter(id__in=hits).order_by("-id").values_list("id", flat=True)[:limit])
+        found = runs.filter(id__in=[hit for hit in hits if hit in ids]).order_by("-id")
+        return list(found.values_list("id", flat=True)[:limit])
     inner, values = runs.order_by().query.sql_with_params()
     return _select(
         f"SELECT id FROM ({inner}) AS run JOIN runs_search ON rowid = id"
-        f" WHERE {matches} ORDER BY id DESC LIMIT %s",
-        [*values, *terms, limit],
+        f" WHERE {matches} AND rowid >= %s AND rowid < %s ORDER BY rowid DESC LIMIT %s",
+        [*values, *terms, ids.start, ids.stop, limit],
     )
 
 
