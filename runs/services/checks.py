@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from runs.models import Check, Run, Status, StoredPage, User
@@ -64,7 +64,7 @@ def start(user: User, wanted: Estimate) -> None:
 
 def progress(scope: str) -> dict[str, int]:
     counts = StoredPage.objects.filter(scope=scope).aggregate(
-        pages=Count("id"), waiting=Count("due_at"), failed=Count("id", filter=~Q(error=""))
+        pages=Count("id"), waiting=Count("due_at")
     )
     return counts | Check.objects.filter(scope=scope).aggregate(
         runs=Count("run"), to_match=Count("asked_at")

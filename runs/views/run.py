@@ -16,11 +16,12 @@ from runs.views.live import live_page
 
 
 def show(request: Request, run_id: int) -> HttpResponse:
+    site_version = Revision.load().number  # Before the run, or a check that ends now is missed.
     run = get_object_or_404(Run.objects.select_related("owner", "body", "source_check"), pk=run_id)
     if not request.htmx:
         notices.mark_read(request.user, path=request.path)
     # Once it has ended, what changes is its checks and reviews, which are rare.
-    version = run.revision if run.is_active else f"site {Revision.load().number}"
+    version = run.revision if run.is_active else f"site {site_version}"
     return live_page(request, "runs/run.html", version, lambda: _context(run))
 
 
