@@ -9,7 +9,7 @@ run: .venv/run.done
 	@exec $(BIN)/seltzdash serve --host $(HOST) --port $(PORT)
 
 test: .venv/dev.done
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto $(ARGS)
 
 lint: .venv/dev.done
 	$(BIN)/ruff check .

@@ -44,8 +44,8 @@ def batch(site, count):
         hidden = re.findall(r'name="(table|previewed)" value="([^"]*)"', replies[0].text)
         form |= {key: html.unescape(value) for key, value in hidden} | {"start": "all"}
         report(f"{name}: start", timed(post))
-        act = replies[1].headers["location"] + "act/"
-        report(f"{name}: cancel the rest", timed(lambda: site.session.send_form(act, do="cancel")))
+        cancel = replies[1].headers["location"] + "cancel/"
+        report(f"{name}: cancel the rest", timed(lambda: site.session.send_form(cancel)))
 
 
 def result(site, characters, values):

@@ -60,7 +60,7 @@ def refreshes(browser):
         headers = {"HX-Request": "true", "X-Seen": html.unescape(found[2])}
         return lambda tab: tab.get(found[1], expect=204, **headers)
 
-    refresh, pulse = poller("/runs/", "refresher"), poller("/pulse/", "pulse")
+    refresh, pulse = poller("/runs/", "refresher"), poller("/notifications/header/", "trouble")
     report(
         "Refresh with nothing changed", sorted(refresh(browser) for _ in range(TIMES))[TIMES // 2]
     )

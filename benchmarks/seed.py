@@ -7,11 +7,12 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from benchmarks.text import RARE, SCHEMA, Writer, rows_file
+from runs.core import lifecycle, submit
 from runs.models import Body, Run, StoredPage, Team, Transition, User
 from runs.results import result
+from runs.search import index
 from runs.seltz.envelope import Envelope
-from runs.services import batches, lifecycle, search, submit
-from runs.tables import plan
+from runs.tables import batches, plan
 
 CHUNK = 1000
 
@@ -56,7 +57,7 @@ def _store(rows):
         for run in runs
         for status in ("queued", "pending", "running", run.status)
     )
-    search.add_questions((run.id, f"{body.query} {text}") for run, body, text in rows)
+    index.add_questions((run.id, f"{body.query} {text}") for run, body, text in rows)
 
 
 def _finish(run, output):
@@ -70,7 +71,9 @@ def results(count, characters, values, with_pages=False):
     Team.change(person_limit=None)
     writer, admin, runs = Writer(values), User.objects.get(username="admin"), [None]
     for _ in range(count):
-        runs += submit.submit_all(admin, [submit.Ask(writer.phrase(12), SCHEMA, "", runs[-1])])
+        runs += submit.submit_all(
+            admin, [submit.RunRequest(writer.phrase(12), SCHEMA, "", runs[-1])]
+        )
         _finish(runs[-1], writer.output(characters, values))
         if with_pages:
             _store_pages(runs[-1], admin, writer)
@@ -91,7 +94,9 @@ def batch(count):
     writer = Writer(count)
     planned = plan.make(rows_file(count), "Who runs {Company} in {Country}?", 999)
     admin = User.objects.get(username="admin")
-    made, _ = batches.start(admin, submit.Ask("Who runs {Company}?", SCHEMA), planned, "", False)
+    made, _ = batches.start(
+        admin, submit.RunRequest("Who runs {Company}?", SCHEMA), planned, "", False
+    )
     for run in made.runs.all():
         _finish(run, writer.output(3000, 5))
     print(made.pk)

@@ -8,7 +8,7 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "seltzdash.settings")
 # The web process runs Django's checks; here they would load every view for nothing.
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
 
-app = Celery("seltzdash", include=["runs.tasks"])
+app = Celery("seltzdash", include=["runs.worker.tasks"])
 app.config_from_object("django.conf:settings", namespace="CELERY")
 
 

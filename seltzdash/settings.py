@@ -1,57 +1,25 @@
 """All settings, from the environment or a `.env` file. docs/admin.md lists them."""
 
+import hashlib
 import logging
 import os
-import re
 from datetime import timedelta
 from decimal import Decimal
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo
 
 import django_stubs_ext
 import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from seltzdash import datadir
+from seltzdash.environment import address, amount, flag, is_positive, load_file, parsed, text
 
 django_stubs_ext.monkeypatch()
-
-env = environ.Env()
-
-
-def refuse_bad_line(record: logging.LogRecord) -> bool:
-    """django-environ would log the line, key and all, and carry on without it."""
-    if record.levelno >= logging.WARNING:
-        raise ImproperlyConfigured("A line of .env is not NAME=value, with no spaces around =.")
-    return True
-
-
-logging.getLogger("environ.environ").addFilter(refuse_bad_line)
-env.read_env(os.environ.get("SELTZDASH_ENV_FILE", ".env"))
-
-
-def text(name: str, default: str = "") -> str:
-    """A variable that is set but empty counts as unset."""
-    return os.environ.get(name, "").strip() or default
-
-
-def number(name: str, default: str) -> Decimal:
-    return _positive(name, text(name, default))
-
-
-def _positive(name: str, given: str) -> Decimal:
-    if not re.fullmatch(r"[0-9]+(\.[0-9]+)?", given) or not Decimal(given):
-        raise ImproperlyConfigured(f"{name} needs a number above zero, not {given!r}.")
-    return Decimal(given)
-
-
-def address(name: str, default: str = "") -> str:
-    url = text(name, default).rstrip("/")
-    if url and not (url.startswith(("http://", "https://")) and urlsplit(url).hostname):
-        raise ImproperlyConfigured(f"{name} must start with https:// or http://, not {url!r}.")
-    return url
-
+load_file(Path(os.environ.get("SELTZDASH_ENV_FILE", ".env")))
 
 # Seltz
 
@@ -69,16 +37,21 @@ if SANDBOX:
 if not (SELTZ_API_KEY.isascii() and SELTZ_API_KEY.isprintable()):
     raise ImproperlyConfigured("SELTZ_API_KEY holds a character that no key has. Copy it again.")
 
-SELTZ_PRICES = {
-    effort.strip(): _positive("SELTZDASH_PRICES", price.strip())
-    for pair in text("SELTZDASH_PRICES", "low=0.25,medium=0.50,high=1,max=2").split(",")
-    for effort, _, price in [pair.partition("=")]
-}
+SELTZ_PRICES: dict[str, Decimal] = parsed(
+    "SELTZDASH_PRICES",
+    "low=0.25,medium=0.50,high=1,max=2",
+    lambda given: {
+        effort.strip(): Decimal(price)
+        for effort, price in environ.Env.parse_value(given, dict).items()
+    },
+    "list each effort with its price, such as low=0.25,high=1",
+    lambda prices: prices and all(map(is_positive, prices.values())),
+)
 SELTZ_DEFAULT_PRICE = SELTZ_PRICES.get("medium", max(SELTZ_PRICES.values()))
-SELTZ_PAGE_PRICE = number("SELTZDASH_PAGE_PRICE", "0.01")
-SELTZ_REQUESTS_PER_SECOND = float(number("SELTZDASH_REQUESTS_PER_SECOND", "9"))
-SELTZ_TIMEOUT = timedelta(seconds=float(number("SELTZDASH_TIMEOUT_SECONDS", "30")))
-SELTZ_SETTLE = timedelta(seconds=float(number("SELTZDASH_SETTLE_SECONDS", "60")))
+SELTZ_PAGE_PRICE = amount("SELTZDASH_PAGE_PRICE", "0.01")
+SELTZ_REQUESTS_PER_SECOND = float(amount("SELTZDASH_REQUESTS_PER_SECOND", "9"))
+SELTZ_TIMEOUT = timedelta(seconds=float(amount("SELTZDASH_TIMEOUT_SECONDS", "30")))
+SELTZ_SETTLE = timedelta(seconds=float(amount("SELTZDASH_SETTLE_SECONDS", "60")))
 
 # Storage
 
@@ -87,7 +60,7 @@ SECRET_KEY = text("SELTZDASH_SECRET_KEY") or datadir.secret_key(DATA_DIR)
 
 database: dict[str, Any]
 if text("DATABASE_URL"):
-    database = env.db_url_config(text("DATABASE_URL"))
+    database = environ.Env.db_url_config(text("DATABASE_URL"))
 else:
     database = {
         "ENGINE": "django.db.backends.sqlite3",
@@ -117,12 +90,12 @@ CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_REDIRECT_STDOUTS = False
 CELERY_BEAT_SCHEDULER = "celery.beat:Scheduler"
 CELERY_BEAT_SCHEDULE = {
-    "tick": {"task": "runs.tasks.tick", "schedule": 1.0, "options": {"expires": 5}}
+    "tick": {"task": "runs.worker.tasks.tick", "schedule": 1.0, "options": {"expires": 5}}
 }
 
 # Web
 
-DEBUG = text("SELTZDASH_DEBUG") == "1"
+DEBUG = flag("SELTZDASH_DEBUG")
 PUBLIC_URL = address("SELTZDASH_PUBLIC_URL")
 if urlsplit(PUBLIC_URL).path:
     raise ImproperlyConfigured("SELTZDASH_PUBLIC_URL must have no path: use a host of its own.")
@@ -130,7 +103,7 @@ if urlsplit(PUBLIC_URL).path:
 SITE_URL = PUBLIC_URL or datadir.local_url(DATA_DIR)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", str(urlsplit(SITE_URL).hostname)]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL] if PUBLIC_URL else []
-CSRF_FAILURE_VIEW = "runs.views.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "runs.core.errors.csrf_failure"
 PROXY_COUNT = 0
 if PUBLIC_URL.startswith("https://"):
     PROXY_COUNT = 1
@@ -140,7 +113,9 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-PROXY_COUNT = int(text("SELTZDASH_PROXY_COUNT", str(PROXY_COUNT)))
+PROXY_COUNT = parsed(
+    "SELTZDASH_PROXY_COUNT", str(PROXY_COUNT), int, "be 0, 1 or more", lambda count: count >= 0
+)
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
@@ -178,7 +153,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "runs.views.access.SignInRequired",
+    "runs.core.http.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -191,34 +166,50 @@ TEMPLATES = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
         "DIRS": [assets / "templates"],
-        "OPTIONS": {"environment": "runs.views.jinja.environment"},
+        "OPTIONS": {
+            "environment": "runs.jinja.environment",
+            "context_processors": ["runs.jinja.page_context"],
+        },
     },
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [assets / "templates" / "django"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "runs.views.jinja.admin_context",
+                "runs.jinja.page_context",
             ]
         },
     },
 ]
-STATIC_URL = "/static/"
+
+# One hash of all static files is part of their address, so that browsers can keep them for good.
+# Unlike a hash in each name, it needs no build step, and modules can import each other as they are.
+static_hash = hashlib.sha256(f"{version('django')} {version('django-htmx')}".encode())
+for file in sorted((assets / "static").iterdir()):
+    static_hash.update(file.name.encode() + file.read_bytes())
+STATIC_URL = f"/static/{static_hash.hexdigest()[:12]}/"
 STATICFILES_DIRS = [assets / "static"]
 WHITENOISE_USE_FINDERS = True
+WHITENOISE_IMMUTABLE_FILE_TEST = None if DEBUG else ""  # A pattern, which every address matches.
 
 USE_I18N = False
-TIME_ZONE = text("SELTZDASH_TIME_ZONE", "UTC")
+TIME_ZONE = parsed("SELTZDASH_TIME_ZONE", "UTC", str, "be a name such as Europe/Berlin", ZoneInfo)
 
 # Mail. With no host, the account page does not offer it.
 
 EMAIL_HOST = text("EMAIL_HOST")
-EMAIL_USE_TLS = env.parse_value(text("EMAIL_USE_TLS"), bool)
-EMAIL_USE_SSL = env.parse_value(text("EMAIL_USE_SSL"), bool)
-EMAIL_PORT = int(number("EMAIL_PORT", "465" if EMAIL_USE_SSL else "587" if EMAIL_USE_TLS else "25"))
+EMAIL_USE_TLS, EMAIL_USE_SSL = flag("EMAIL_USE_TLS"), flag("EMAIL_USE_SSL")
+EMAIL_PORT = parsed(
+    "EMAIL_PORT",
+    "465" if EMAIL_USE_SSL else "587" if EMAIL_USE_TLS else "25",
+    int,
+    "be a port number",
+    lambda port: 0 < port < 2**16,
+)
 EMAIL_HOST_USER = text("EMAIL_HOST_USER")
 EMAIL_HOST_PASSWORD = text("EMAIL_HOST_PASSWORD")
 EMAIL_TIMEOUT = 20
@@ -227,8 +218,8 @@ DEFAULT_FROM_EMAIL = text("DEFAULT_FROM_EMAIL", "seltzdash@localhost")
 # People
 
 AUTH_USER_MODEL = "runs.User"
-LOGIN_URL = LOGOUT_REDIRECT_URL = "/accounts/login/"
-LOGIN_REDIRECT_URL = "/runs/"
+LOGIN_URL = LOGOUT_REDIRECT_URL = "login"
+LOGIN_REDIRECT_URL = "run_list"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
@@ -244,9 +235,16 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
-AXES_CLIENT_IP_CALLABLE = "runs.views.access.client_address"
-AXES_LOCKOUT_CALLABLE = "runs.views.errors.locked_out"
+AXES_CLIENT_IP_CALLABLE = "runs.core.http.client_address"
+AXES_LOCKOUT_CALLABLE = "runs.core.errors.locked_out"
 
+log_level = parsed(
+    "SELTZDASH_LOG_LEVEL",
+    "INFO",
+    str.upper,
+    "be DEBUG, INFO, WARNING or ERROR",
+    lambda name: name in logging.getLevelNamesMapping(),
+)
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -267,7 +265,7 @@ LOGGING = {
     },
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
-        "runs": {"level": text("SELTZDASH_LOG_LEVEL", "INFO").upper()},
+        "runs": {"level": log_level},
         "apprise": {"level": "CRITICAL"},  # It may quote an address, and those hold secrets.
         "django": {"handlers": [], "level": "ERROR"},
         # Ticks that expired while no worker was up are expected, and Celery warns of each.

@@ -5,7 +5,7 @@ const byId = (id) => document.getElementById(id);
 
 function load(text) {
   byId("output_schema").value = text;
-  htmx.ajax("POST", "/runs/schema/", { source: "#schema", target: "#feedback", values: { action: "keep-json" } });
+  htmx.ajax("POST", byId("schema").getAttribute("hx-post"), { source: "#schema", target: "#feedback", values: { action: "keep-json" } });
 }
 
 byId("schema-file").addEventListener("change", async ({ target }) => {
@@ -31,8 +31,8 @@ addEventListener("pageshow", ({ persisted }) => {
   if (wentBack && !persisted && history.state?.schema) setTimeout(load, 0, history.state.schema);
 });
 
-function warnOfBlanks() {
-  byId("blanks")?.toggleAttribute("hidden", !/(?<!\{)\{ *\p{L}[\p{L}\d _]*\}/u.test(byId("query").value));
+function warnOfPlaceholders() {
+  byId("placeholders")?.toggleAttribute("hidden", !/(?<!\{)\{ *\p{L}[\p{L}\d _]*\}/u.test(byId("query").value));
 }
-byId("query").addEventListener("input", warnOfBlanks);
-warnOfBlanks();
+byId("query").addEventListener("input", warnOfPlaceholders);
+warnOfPlaceholders();

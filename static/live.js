@@ -2,7 +2,7 @@
 // Nodes that did not change are left alone, and with them scroll, focus, selection and what is open.
 
 // What the reader, not the server, decides.
-const READERS = new Set(["open", "aria-sort", "data-sorted", "data-lit", "data-flipped"]);
+const READER_STATE = new Set(["open", "aria-sort", "data-sorted", "data-lit", "data-flipped"]);
 
 function morph(node, fresh) {
   if (node.nodeType !== Node.ELEMENT_NODE) {
@@ -13,7 +13,7 @@ function morph(node, fresh) {
   if (node.tagName === "TIME" && node.dateTime === fresh.dateTime) return;
   for (const name of new Set([...node.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
-    if (READERS.has(name) || value === node.getAttribute(name)) continue;
+    if (READER_STATE.has(name) || value === node.getAttribute(name)) continue;
     if (value === null) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
@@ -53,9 +53,9 @@ function update(html) {
   document.dispatchEvent(new Event("updated"));
 }
 
-// A hidden tab rests, but for a rare look at its notices: its title is where they are seen.
-const HIDDEN_PULSE_MS = 30_000;
-let pulsedAt = Date.now();
+// A hidden tab rests, but for a rare look at its notifications: its title is where they are seen.
+const HIDDEN_POLL_MS = 30_000;
+let polledAt = Date.now();
 
 function showUnread() {
   const count = Number(document.getElementById("bell").dataset.unread);
@@ -68,9 +68,9 @@ document.addEventListener("updated", showUnread);
 document.addEventListener("htmx:configRequest", (event) => {
   const { id, dataset: { seen } } = event.detail.elt;
   if (seen === undefined) return;
-  const mayPulse = id === "pulse" && Date.now() - pulsedAt > HIDDEN_PULSE_MS;
-  if (document.hidden && !mayPulse) return event.preventDefault();
-  if (id === "pulse") pulsedAt = Date.now();
+  const mayPoll = id === "trouble" && Date.now() - polledAt > HIDDEN_POLL_MS;
+  if (document.hidden && !mayPoll) return event.preventDefault();
+  if (id === "trouble") polledAt = Date.now();
   event.detail.headers["X-Seen"] = seen;
 });
 

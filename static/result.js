@@ -1,5 +1,5 @@
 // Reading a result. Without this, footnotes, sources and field links are ordinary links.
-import "./peek.js";
+import "./footnotes.js";
 import "./selection.js";
 import "./sort.js";
 

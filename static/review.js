@@ -1,4 +1,4 @@
-// The passage behind the selected value, and keys that step through the values that need a person.
+// The passage behind the selected value, and keys that step through the values that need review.
 import { selectValue } from "./selection.js";
 
 const selected = () => document.querySelector("#inspector:not([hidden]) header") && document.querySelector(".value[data-lit]");
@@ -6,7 +6,7 @@ const selected = () => document.querySelector("#inspector:not([hidden]) header")
 function showEvidence(value) {
   const panel = Object.assign(document.createElement("div"), { id: "evidence" });
   document.getElementById("inspector").append(panel);
-  const address = `${location.pathname}value/?${new URLSearchParams({ key: value.dataset.key })}`;
+  const address = `${document.getElementById("values").dataset.panel}?${new URLSearchParams({ key: value.dataset.key })}`;
   htmx.ajax("GET", address, { source: panel, target: panel, swap: "outerHTML" });
 }
 

@@ -1,20 +1,38 @@
 import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
 
+import jinja2
 import pytest
 import time_machine
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
-from runs.background import jobs
+from runs.core.submit import RunRequest, submit
 from runs.models import Role, Run, User
-from runs.services.submit import Ask, submit
+from runs.worker import leases
+from runs.worker.tick import due_jobs
 from tests.support.flaky import FlakySeltz
 from tests.support.receivers import inbox, webhook  # noqa: F401
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def templates_make_no_queries(monkeypatch):
+    """Every test that opens a page also checks that its view did all the reading."""
+    render = jinja2.Template.render
+
+    def refuse(execute, sql, *_):
+        raise AssertionError(f"A template ran a query: {sql}")
+
+    def guarded(*args, **kwargs):
+        with connection.execute_wrapper(refuse):
+            return render(*args, **kwargs)
+
+    monkeypatch.setattr(jinja2.Template, "render", guarded)
 
 
 @pytest.fixture
@@ -39,8 +57,8 @@ def tick(db, seltz, clock):
     def tick(seconds=2, times=1):
         for _ in range(times):
             clock.shift(timedelta(seconds=seconds))
-            for name in jobs.due():
-                jobs.run(name)
+            for name in due_jobs():
+                leases.run(name)
 
     return tick
 
@@ -72,7 +90,7 @@ def ask(analyst, clock):
     def ask(query="What does Quillfeather do?", schema=None, effort="", by=None, **more):
         wrapper = {"type": "json_schema", "json_schema": {"name": "result", "schema": schema}}
         output_schema = json.dumps(wrapper) if schema else ""
-        return submit(by or analyst, Ask(query, output_schema, effort, **more))[0]
+        return submit(by or analyst, RunRequest(query, output_schema, effort, **more))[0]
 
     return ask
 
@@ -109,3 +127,8 @@ def together(work, times=6):
 
     with ThreadPoolExecutor(times) as pool:
         return list(pool.map(in_thread, range(times)))
+
+
+def pytest_xdist_auto_num_workers():
+    """More than there are cores, because browser and process tests mostly wait."""
+    return min(2 * os.cpu_count(), 8)

@@ -62,11 +62,18 @@ def test_a_taken_port_is_named(tmp_path):
         ({"SELTZDASH_PUBLIC_URL": "research.example"}, "must start with https://"),
         ({"SELTZDASH_SETTLE_SECONDS": "soon"}, "SELTZDASH_SETTLE_SECONDS"),
         ({"SELTZDASH_PRICES": "low=cheap"}, "SELTZDASH_PRICES"),
+        ({"SELTZDASH_PRICES": "low"}, "SELTZDASH_PRICES"),
+        ({"SELTZDASH_PAGE_PRICE": "NaN"}, "SELTZDASH_PAGE_PRICE"),
+        ({"SELTZDASH_TIME_ZONE": "Europe"}, "SELTZDASH_TIME_ZONE"),
+        ({"SELTZDASH_TIME_ZONE": "Mars/Olympus"}, "SELTZDASH_TIME_ZONE"),
+        ({"SELTZDASH_PROXY_COUNT": "two"}, "SELTZDASH_PROXY_COUNT"),
+        ({"SELTZDASH_PROXY_COUNT": "-1"}, "SELTZDASH_PROXY_COUNT"),
+        ({"SELTZDASH_LOG_LEVEL": "loud"}, "SELTZDASH_LOG_LEVEL"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, settings, message):
     result = command(tmp_path, "serve", **settings)
-    assert result.returncode == 1 and message in result.stderr and "Traceback" not in result.stderr
+    assert result.returncode == 1 and message in result.stderr and result.stderr.count("\n") == 1
 
 
 def test_the_deploy_check_is_clean_with_a_public_url_from_dot_env(tmp_path):

@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -19,6 +20,7 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
         (target / "seltzdash/static/base.css").write_text("/* from the wheel */")
         server.stop()
         server.start()
-        assert session.get("/static/base.css").text == "/* from the wheel */"
+        address = re.search(r'"(\S+/base\.css)"', session.get("/runs/").text)[1]
+        assert session.get(address).text == "/* from the wheel */"
     finally:
         server.stop()

@@ -1,6 +1,5 @@
 """One of our runs as Seltz's envelope: its five statuses, and only its legal stop reasons."""
 
-import json
 from typing import Any
 
 from runs import exactjson
@@ -13,7 +12,7 @@ STATUSES: dict[str, str] = {
     Status.REJECTED: Status.FAILED,
     Status.UNCONFIRMED: Status.FAILED,
 }
-PLAINEST_REASONS = {"completed": "finished", "failed": "internal_error", "cancelled": "cancelled"}
+DEFAULT_REASONS = {"completed": "finished", "failed": "internal_error", "cancelled": "cancelled"}
 
 
 def of(run: Run, site: str) -> dict[str, Any]:
@@ -26,18 +25,16 @@ def of(run: Run, site: str) -> dict[str, Any]:
         "status": status,
         "stop_reason": reason
         if reason in STOP_REASONS.get(status, ())
-        else PLAINEST_REASONS.get(status),
+        else DEFAULT_REASONS.get(status),
         "created_at": timestamp(run.created_at),
         "started_at": timestamp(run.started_at),
         "completed_at": timestamp(run.ended_at),
         "request": {
             "query": run.body.query,
-            "output_schema": _schema(run.body.output_schema),
+            "output_schema": _decoded(run.body.output_schema),
             "effort": run.effort or None,
         },
-        "output": exactjson.Raw(json.dumps(_output(run.body.output), ensure_ascii=False))
-        if status == Status.COMPLETED
-        else {},
+        "output": _output(run.body.output) if status == Status.COMPLETED else {},
         "permalink": site + run.get_absolute_url(),
         "not_started": {"code": run.error_code, "message": run.error_message}
         if has_error
@@ -45,10 +42,10 @@ def of(run: Run, site: str) -> dict[str, Any]:
     }
 
 
-def _schema(text: str) -> Any:
+def _decoded(text: str) -> Any:
     try:
         return exactjson.loads(text)
-    except ValueError:  # None, or an imported run's that Seltz echoed broken.
+    except ValueError:  # There is none, or Seltz sent it broken.
         return text or None
 
 
@@ -58,7 +55,7 @@ def _output(output: Output) -> dict[str, Any]:
         "sources": [{"id": source.id, "url": source.url} for source in output.sources],
     }
     if output.structured:
-        fields["structured"] = output.structured
+        fields["structured"] = _decoded(output.structured)
         fields["grounding"] = [
             {"field": path, "citations": [{"source_id": s.id, "url": s.url} for s in sources]}
             for path, sources in output.grounding.items()

@@ -1,12 +1,12 @@
-from runs.models.attempt import Attempt, Gap
+from runs.models.attempt import Attempt, Downtime
 from runs.models.batch import Batch, BatchRow
 from runs.models.evidence import Check, Review, StoredPage
-from runs.models.notice import Delivery, Destination, Notice
+from runs.models.notification import Delivery, Destination, Notification
 from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, OwnError, Run, Status
 from runs.models.saved_question import SavedQuestion
 from runs.models.schedule import Schedule
 from runs.models.share import ShareLink
-from runs.models.state import Connection, ImportState, Lease, Revision, Trouble
+from runs.models.state import ImportState, Lease, Revision, SeltzHealth, Trouble
 from runs.models.team import Team
 from runs.models.token import Token
 from runs.models.transition import Transition
@@ -22,13 +22,12 @@ __all__ = [
     "BatchRow",
     "Body",
     "Check",
-    "Connection",
     "Delivery",
     "Destination",
-    "Gap",
+    "Downtime",
     "ImportState",
     "Lease",
-    "Notice",
+    "Notification",
     "OwnError",
     "Review",
     "Revision",
@@ -36,6 +35,7 @@ __all__ = [
     "Run",
     "SavedQuestion",
     "Schedule",
+    "SeltzHealth",
     "ShareLink",
     "Status",
     "StoredPage",

@@ -5,20 +5,20 @@ from runs.models.run import Run
 
 class Attempt(models.Model):
     """A create that may have reached Seltz. It is written before the call, and while it
-    stands neither its run nor any other with the same question is sent."""
+    exists neither its run nor any other with the same question is sent."""
 
     run = models.OneToOneField(Run, models.CASCADE)
     fingerprint = models.CharField(max_length=32, unique=True)
     ends_at = models.DateTimeField(help_text="When the call ended, or must have.")
-    horizon = models.DateTimeField(
+    synced_since = models.DateTimeField(
         null=True, help_text="By Seltz's clock: no run from before this can be the one."
     )
     key_digest = models.CharField(max_length=16)
 
 
-class Gap(models.Model):
+class Downtime(models.Model):
     """A time without ticks, in which another copy of this database may have sent runs."""
 
     last_run_id = models.BigIntegerField()
-    horizon = models.DateTimeField(null=True)
+    synced_since = models.DateTimeField(null=True)
     noticed_at = models.DateTimeField(auto_now_add=True)

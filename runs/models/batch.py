@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 
 from runs.models.run import Run
 from runs.models.user import User
@@ -23,7 +24,7 @@ class Batch(models.Model):
         return Run.title_for(self.query)
 
     def get_absolute_url(self) -> str:
-        return f"/batches/{self.pk}/"
+        return reverse("batch", args=[self.pk])
 
     @property
     def scope(self) -> str:

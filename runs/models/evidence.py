@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 
 from runs.models.run import Run
 from runs.models.user import User
@@ -22,7 +23,7 @@ class StoredPage(models.Model):
         constraints = [models.UniqueConstraint(fields=["scope", "url"], name="page_once")]
 
     def get_absolute_url(self) -> str:
-        return f"/pages/{self.pk}/"
+        return reverse("stored_page", args=[self.pk])
 
 
 class Check(models.Model):

@@ -4,6 +4,7 @@ from functools import cached_property
 
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 
 from runs import exactjson
@@ -94,7 +95,14 @@ class Run(models.Model):
         return self.title
 
     def get_absolute_url(self) -> str:
-        return f"/runs/{self.id}/"
+        return reverse("run", args=[self.id])
+
+    def predecessor(self) -> "Run | None":
+        """The nearest run with a result that this one repeats."""
+        earlier = self.previous
+        while earlier and earlier.status != Status.COMPLETED:
+            earlier = earlier.previous
+        return earlier
 
     @staticmethod
     def id_at(moment: datetime) -> int:

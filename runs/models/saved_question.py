@@ -1,4 +1,5 @@
 from django.db import models
+from django.urls import reverse
 
 from runs.models.user import User
 
@@ -16,4 +17,4 @@ class SavedQuestion(models.Model):
         return self.name
 
     def get_absolute_url(self) -> str:
-        return f"/questions/{self.pk}/"
+        return reverse("saved_question", args=[self.pk])

@@ -1,8 +1,8 @@
 from django.db import models
+from django.urls import reverse
 
 from runs.models.run import Run
 from runs.models.user import User
-from runs.recurrence import Rule
 
 
 class Schedule(models.Model):
@@ -22,7 +22,6 @@ class Schedule(models.Model):
     failures = models.PositiveSmallIntegerField(default=0)
 
     class Meta:
-        verbose_name = "recurring question"
         # So a double click cannot double the bill for ever after.
         constraints = [models.UniqueConstraint(fields=["origin", "owner"], name="repeat_once")]
 
@@ -30,8 +29,4 @@ class Schedule(models.Model):
         return self.origin.title
 
     def get_absolute_url(self) -> str:
-        return f"/recurring/{self.pk}/"
-
-    @property
-    def rule(self) -> Rule:
-        return Rule(self.every, self.weekday, self.day, self.at)
+        return reverse("schedule", args=[self.pk])

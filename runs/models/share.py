@@ -1,6 +1,7 @@
 import secrets
 
 from django.db import models
+from django.urls import reverse
 from django.utils import timezone
 
 from runs.models.run import Run
@@ -27,7 +28,7 @@ class ShareLink(models.Model):
         return f"Link to “{self.run}”"
 
     def get_absolute_url(self) -> str:
-        return f"/shared/{self.token}/"
+        return reverse("public_link", args=[self.token])
 
     @property
     def state(self) -> str:

@@ -19,7 +19,7 @@ class Trouble(models.TextChoices):
     RATE = "rate"
 
 
-class Connection(Singleton):
+class SeltzHealth(Singleton):
     """How Seltz has been answering, and the request budget of all workers together."""
 
     heartbeat_at = models.DateTimeField(null=True)
@@ -38,12 +38,12 @@ class Connection(Singleton):
     listing_failures = models.PositiveIntegerField(default=0)
     listing_paused_until = models.DateTimeField(default=EPOCH)
 
-    # From the last look at the top of the listing: we hold every run newer than `horizon`.
-    horizon = models.DateTimeField(null=True)
-    horizon_seen_at = models.DateTimeField(default=EPOCH)
+    # From the last look at the top of the listing: we hold every run newer than `synced_since`.
+    synced_since = models.DateTimeField(null=True)
+    synced_at = models.DateTimeField(default=EPOCH)
 
     @property
-    def answers_are_invented(self) -> bool:
+    def uses_sandbox(self) -> bool:
         """Also with a key, if SELTZ_BASE_URL points at a sandbox."""
         return settings.SANDBOX or self.is_sandbox
 
@@ -54,11 +54,11 @@ class ImportState(Singleton):
     due_at = models.DateTimeField(default=EPOCH)
     cursor = models.TextField(blank=True)
     began_at = models.DateTimeField(default=EPOCH)
-    top = models.CharField(max_length=255, blank=True)
+    top_id = models.CharField(max_length=255, blank=True)
     skipped = models.BooleanField(default=False)
-    floor = models.CharField(max_length=255, blank=True)
-    next_floor = models.CharField(max_length=255, blank=True)
-    next_floor_seen_at = models.DateTimeField(default=EPOCH)
+    imported_through_id = models.CharField(max_length=255, blank=True)
+    next_through_id = models.CharField(max_length=255, blank=True)
+    next_through_seen_at = models.DateTimeField(default=EPOCH)
 
 
 class Lease(models.Model):

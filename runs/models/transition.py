@@ -7,7 +7,7 @@ class Transition(models.Model):
     run = models.ForeignKey(Run, models.CASCADE, related_name="transitions", db_index=False)
     status = models.CharField(max_length=12, choices=Status)
     at = models.DateTimeField(help_text="By Seltz's clock, where Seltz gave a time.")
-    seen_at = models.DateTimeField(auto_now_add=True)
+    seen_at = models.DateTimeField("recorded here", auto_now_add=True)
 
     class Meta:
         ordering = ["id"]

@@ -42,10 +42,3 @@ class User(AbstractUser):
     @property
     def is_admin(self) -> bool:
         return self.role == Role.ADMIN
-
-    @property
-    def can_submit(self) -> bool:
-        return self.is_active and self.role != Role.VIEWER
-
-    def can_manage(self, owner_id: int | None) -> bool:
-        return self.is_admin or (self.can_submit and owner_id == self.pk)

@@ -17,8 +17,8 @@ _LIST = rf"{_ITEM}(?: ?[,;，、] ?{_ITEM}){{0,99}}"
 MARKER = re.compile(rf"[\[【] ?({_LIST}) ?[\]】](?!\(https?://)")
 _RANGE = re.compile(r"([0-9]+)(?: ?[-–—] ?([0-9]+))?")
 # A larger number that is no source's id is more likely a year or an amount.
-LARGEST_STRAY = 999
-WIDEST_RANGE = 50
+MAX_STRAY = 999
+MAX_RANGE = 50
 
 
 def plugin(md: MarkdownIt) -> None:
@@ -32,8 +32,8 @@ def numbers(listed: str, source_ids: Collection[int]) -> list[int]:
     found: list[int] = []
     for first, last in _RANGE.findall(listed):
         low, high = int(first), int(last or first)
-        is_plausible = all(end in source_ids or end <= LARGEST_STRAY for end in (low, high))
-        if not (is_plausible and 0 <= high - low <= WIDEST_RANGE):
+        is_plausible = all(end in source_ids or end <= MAX_STRAY for end in (low, high))
+        if not (is_plausible and 0 <= high - low <= MAX_RANGE):
             return []
         found += [n for n in range(low, high + 1) if n in source_ids or n in (low, high)]
     return list(dict.fromkeys(found))

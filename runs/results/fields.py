@@ -15,6 +15,19 @@ from runs.seltz.envelope import Output, Source
 MAX_DEPTH = 12
 MAX_COLUMNS = 60
 SCALES = [(10**12, "trillion"), (10**9, "billion"), (10**6, "million")]
+ACRONYMS = {"ceo", "cfo", "cto", "eur", "gbp", "hq", "id", "ipo", "url", "usd"}
+NO_ANSWER = {"", "n/a", "null", "unknown", "not found", "not available", "not disclosed"}
+
+
+def label(key: str) -> str:
+    """A field's name as a heading: `ceo_name` is "CEO name"."""
+    text = " ".join(word.upper() if word in ACRONYMS else word for word in key.split("_"))
+    return text if "." in text else text[:1].upper() + text[1:]
+
+
+def is_no_answer(text: str) -> bool:
+    """Whether it only says, in words, that nothing was found."""
+    return text.strip(" .").lower() in NO_ANSWER
 
 
 @dataclass(frozen=True, slots=True)

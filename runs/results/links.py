@@ -4,7 +4,7 @@ import re
 from urllib.parse import quote, unquote
 
 _WEB = re.compile(r"https?://(?:[^/?#\\\s]*@)?([^/?#\\\s@]+)([/?#][^\x00-\x1f]*)?\Z", re.IGNORECASE)
-LONGEST_FRAGMENT = 120
+MAX_FRAGMENT_LENGTH = 120
 
 
 def is_web(url: str) -> bool:
@@ -42,7 +42,7 @@ def pointing_at(url: str, spellings: list[str]) -> str:
 
 def _fragment(text: str) -> str:
     words = text.split()
-    if len(text) > LONGEST_FRAGMENT and len(words) >= 10:
+    if len(text) > MAX_FRAGMENT_LENGTH and len(words) >= 10:
         return f"{_fragment(' '.join(words[:4]))},{_fragment(' '.join(words[-4:]))}"
     # A dash has a meaning of its own in a fragment, and `quote` never escapes it.
-    return quote(" ".join(words)[:LONGEST_FRAGMENT], safe="").replace("-", "%2D")
+    return quote(" ".join(words)[:MAX_FRAGMENT_LENGTH], safe="").replace("-", "%2D")

@@ -17,9 +17,9 @@ from runs.results import citations, links
 
 # Past its own limit markdown-it drops text. Past ours, which is lower, it becomes a paragraph.
 MAX_NESTING = 20
-LONG = 3000
+CONTENTS_FROM_LENGTH = 3000
 _VISIBLE = {"citation": "", "image": "", "softbreak": " ", "hardbreak": " "}
-OUTSIDE = 'target="_blank" rel="noopener noreferrer nofollow"'
+EXTERNAL_LINK = 'target="_blank" rel="noopener noreferrer nofollow"'
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +56,13 @@ class Renderer(RendererHTML):
         return f'<span class="stray" title="This marker matches no source">{text}</span>'
 
     def link_open(self, tokens: Sequence[Token], at: int, *_: Any) -> str:
-        return f'<a href="{escape(str(tokens[at].attrs["href"]))}" {OUTSIDE}>'
+        return f'<a href="{escape(str(tokens[at].attrs["href"]))}" {EXTERNAL_LINK}>'
 
     def image(self, tokens: Sequence[Token], at: int, options: OptionsDict, env: EnvType) -> str:
         label = f"Image: {escape(tokens[at].content)}" if tokens[at].content else "Image"
         if tokens[at].meta["in_link"]:
             return label
-        return f'<a href="{escape(str(tokens[at].attrs["src"]))}" {OUTSIDE}>{label}</a>'
+        return f'<a href="{escape(str(tokens[at].attrs["src"]))}" {EXTERNAL_LINK}>{label}</a>'
 
     def table_open(self, *_: Any) -> str:
         return '<div class="scroll" tabindex="0" role="group" aria-label="Table"><table>'
@@ -129,4 +129,6 @@ def render(text: str, source_ids: Collection[int] = ()) -> Report:
     counts = Counter[int]()
     html = _md.renderer.render(tokens, _md.options, {"counts": counts})
     contents = [heading for heading in headings if heading.level <= 3 and heading.text]
-    return Report(html, contents if len(text) > LONG and len(contents) >= 3 else [], counts)
+    return Report(
+        html, contents if len(text) > CONTENTS_FROM_LENGTH and len(contents) >= 3 else [], counts
+    )

@@ -23,7 +23,7 @@ class Result:
     fields: fields.Fields | None
     cited: list[UsedSource]
     consulted: list[UsedSource]
-    breaches: list[tuple[str, str]]
+    violations: list[tuple[str, str]]
 
     @cached_property
     def cited_urls(self) -> list[str]:
@@ -55,9 +55,9 @@ def read(output: Output, output_schema: str = "") -> Result:
         times = rendered.citation_counts[source.id] if source.id else 0
         used = UsedSource(source, times, values[source])
         (cited if times or used.values else consulted).append(used)
-    breaches = (
-        conformance.breaches(output_schema, output.structured)
+    violations = (
+        conformance.violations(output_schema, output.structured)
         if structured and output_schema
         else []
     )
-    return Result(rendered, structured, cited, consulted, breaches)
+    return Result(rendered, structured, cited, consulted, violations)

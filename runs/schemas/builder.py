@@ -12,7 +12,7 @@ from typing import Any
 
 from runs.exactjson import Number
 from runs.schemas import repairs, walk
-from runs.schemas.accept import SchemaError
+from runs.schemas.response_format import SchemaError
 from runs.schemas.walk import Schema
 
 TYPES: dict[str, tuple[str, Schema]] = {
@@ -57,8 +57,8 @@ def read(root: Schema) -> Layout | None:
     fields = [_read_field(root, name, schema, name in required) for name, schema in named.items()]
     if list_name is None:
         return Layout(fields)
-    top = walk.essence(root, root)
-    holder = walk.essence(root, top["properties"][list_name]) if list_name else top
+    top = walk.resolve(root, root)
+    holder = walk.resolve(root, top["properties"][list_name]) if list_name else top
     around = {"list": _extras(holder), "top": _extras(top) if list_name else {}}
     return Layout(
         fields, True, list_name or Layout().list_name, around if any(around.values()) else {}
@@ -100,11 +100,11 @@ def _check_names(names: list[str]) -> None:
 
 def _locate(root: Schema) -> tuple[Schema, str | None]:
     """The record's schema, and its list's name: None for no list, empty for one at the top."""
-    top = walk.essence(root, root)
+    top = walk.resolve(root, root)
     holders = {"": top} if "array" in walk.types(top) else walk.properties(top)
     if len(holders) == 1:
         ((name, holder),) = holders.items()
-        item = walk.essence(root, walk.essence(root, holder).get("items"))
+        item = walk.resolve(root, walk.resolve(root, holder).get("items"))
         if walk.is_object(item) and item is not top:
             return item, name
     return top, None
@@ -118,7 +118,7 @@ def _reshape(root: Schema, record: Schema, list_name: str | None, layout: Layout
         root["properties"][name].update(layout.around.get("list", ()))
         root.update(layout.around.get("top", ()))
     elif layout.is_list and list_name and list_name != name:
-        top = walk.essence(root, root)
+        top = walk.resolve(root, root)
         top.update(properties={name: top["properties"][list_name]}, required=[name])
     elif list_name is not None and not layout.is_list:
         whole = {key: root[key] for key in repairs.ROOT_KEYWORDS if key in root} | record
@@ -127,8 +127,8 @@ def _reshape(root: Schema, record: Schema, list_name: str | None, layout: Layout
 
 
 def _read_field(root: Schema, name: str, schema: Any, is_required: bool) -> Field:
-    core = walk.essence(root, schema)
-    item = walk.essence(root, core.get("items"))
+    core = walk.resolve(root, schema)
+    item = walk.resolve(root, core.get("items"))
     kind, choices = OTHER, core.get("enum")
     match walk.types(core):
         case ["string"]:
@@ -159,7 +159,7 @@ def _write_field(root: Schema, edited: Field) -> Any:
         _set_choices(schema, edited)
     elif edited.choices != was.choices:
         # A copy, because other fields may share the definition.
-        core = copy.deepcopy(walk.essence(root, schema))
+        core = copy.deepcopy(walk.resolve(root, schema))
         nullable = {"type": [*walk.types(core), "null"]} if walk.allows_null(schema) else {}
         schema = core | nullable | notes
         _set_choices(schema, edited)

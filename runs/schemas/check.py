@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.validators import validator_for
 
 from runs import exactjson
-from runs.schemas import accept, repairs, walk
+from runs.schemas import repairs, response_format, walk
 from runs.schemas.walk import Path, Schema
 
 UNSUPPORTED = ("allOf", "not", "if", "then", "else", "dependentRequired", "dependentSchemas")
@@ -24,7 +24,7 @@ class Problem:
     message: str
     blocks: bool = False
     """True if Seltz is known to fail it. The rest is advice on rules that it may share."""
-    remedy: str = ""
+    repair_label: str = ""
     repair: Callable[[], None] | None = None
 
     @property
@@ -39,7 +39,7 @@ class Problem:
 def problems(wrapper: Schema) -> list[Problem]:
     """Blocking problems first. A repair changes `wrapper` in place."""
     found = list(_in_wrapper(wrapper))
-    if (root := accept.inner_schema(wrapper)) is not None:
+    if (root := response_format.inner_schema(wrapper)) is not None:
         is_strict = wrapper["json_schema"].get("strict") is True
         found += _invalid(root)
         for path, schema in walk.subschemas(root):
@@ -50,13 +50,13 @@ def problems(wrapper: Schema) -> list[Problem]:
     return sorted(found, key=lambda problem: not problem.blocks)
 
 
-def approved(text: str) -> str:
+def validated(text: str) -> str:
     """The `response_format` to send for what was written, or SchemaError if it is sure to fail."""
-    if (document := accept.parse(text)) is None:
+    if (document := response_format.parse(text)) is None:
         return ""
-    wrapper = accept.wrap(document)
+    wrapper = response_format.wrap(document)
     if blockers := [problem.key for problem in problems(wrapper) if problem.blocks]:
-        raise accept.SchemaError(f"At {blockers[0]}")
+        raise response_format.SchemaError(f"At {blockers[0]}")
     return exactjson.dumps(wrapper)
 
 
@@ -87,29 +87,29 @@ def _in_wrapper(wrapper: Schema) -> Iterator[Problem]:
 def _invalid(root: Schema) -> Iterator[Problem]:
     kind = validator_class(root)
     checker = kind(kind.META_SCHEMA)
-    verdicts: dict[str, str] = {}
+    messages: dict[str, str] = {}
     # A keyword at a time, so that each fault has an exact place and repeats are checked once.
     for path, schema in walk.subschemas(root):
         for keyword, value in schema.items():
-            alone = exactjson.dumps({keyword: walk.hollow(keyword, value)})
-            if alone not in verdicts:
+            alone = exactjson.dumps({keyword: walk.without_subschemas(keyword, value)})
+            if alone not in messages:
                 error = next(checker.iter_errors(exactjson.plain(alone)), None)
                 needs_partner = error is not None and error.validator == "dependencies"
-                verdicts[alone] = "" if error is None or needs_partner else error.message
-            if verdicts[alone]:
-                yield _invalid_keyword(path, schema, keyword, verdicts[alone])
+                messages[alone] = "" if error is None or needs_partner else error.message
+            if messages[alone]:
+                yield _invalid_keyword(path, schema, keyword, messages[alone])
 
 
 def _invalid_keyword(path: Path, schema: Schema, keyword: str, detail: str) -> Problem:
     meant = repairs.corrected(keyword, schema[keyword])
-    remedy = "Remove it" if meant is None else f"Change it to {_short(meant)}"
+    repair_label = "Remove it" if meant is None else f"Change it to {_short(meant)}"
     if keyword == "type":
         detail = f"the types are {', '.join(dict.fromkeys(repairs.TYPE_NAMES.values()))}"
     elif keyword == "required":
         detail = "it is a list of distinct field names, beside “properties”"
     message = f"{_short(schema[keyword])} is not valid here: {detail[:120]}."
     return Problem(
-        (*path, keyword), message, True, remedy, partial(repairs.correct, schema, keyword)
+        (*path, keyword), message, True, repair_label, partial(repairs.correct, schema, keyword)
     )
 
 
@@ -155,7 +155,7 @@ def _strictness(path: Path, schema: Schema) -> Iterator[Problem]:
 
 
 def _overall(root: Schema, is_strict: bool) -> Iterator[Problem]:
-    if not walk.is_object(walk.essence(root, root)):
+    if not walk.is_object(walk.resolve(root, root)):
         message = "Seltz may accept only an object here."
         yield Problem((), message, False, "Wrap it in one", partial(repairs.put_in_object, root))
     everything = list(walk.subschemas(root)) if is_strict else []

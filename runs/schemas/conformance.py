@@ -13,23 +13,23 @@ from jsonschema.validators import extend
 from referencing import Registry
 
 from runs import exactjson
-from runs.schemas import accept, check
+from runs.schemas import check, response_format
 
 log = logging.getLogger(__name__)
 
-MOST_BREACHES = 20
+MAX_VIOLATIONS = 20
 # A few lines of schema can ask for exponential work, so the work is capped by the input's size.
 STEPS_PER_CHARACTER = 2
-MOST_REPEATS = 100_000
+MAX_REPEATS = 100_000
 PATTERN_SECONDS = 0.05
 
 _steps_left = ContextVar[Iterator[int]]("steps_left")
 
 
-def breaches(output_schema: str, structured: str) -> list[tuple[str, str]]:
+def violations(output_schema: str, structured: str) -> list[tuple[str, str]]:
     """Paths and messages. Empty if there is none, or if the schema cannot be applied."""
     try:
-        schema = accept.inner_schema(exactjson.plain(output_schema))
+        schema = response_format.inner_schema(exactjson.plain(output_schema))
         # jsonschema would match these with `re`, which has no time limit.
         if schema is None or '"patternProperties"' in output_schema:
             return []
@@ -39,7 +39,7 @@ def breaches(output_schema: str, structured: str) -> list[tuple[str, str]]:
         _steps_left.set(iter(range(STEPS_PER_CHARACTER * (len(structured) + len(output_schema)))))
         # With an empty registry, no remote `$ref` is fetched.
         validator = _lenient(kind)(schema, registry=Registry())
-        errors = islice(validator.iter_errors(exactjson.plain(structured)), MOST_BREACHES)
+        errors = islice(validator.iter_errors(exactjson.plain(structured)), MAX_VIOLATIONS)
         return [(".".join(map(str, e.absolute_path)), _brief(e.message)) for e in errors]
     except Exception as error:  # An imported run's schema can be wrong in any way.
         log.debug("A result could not be checked against its schema: %r", error)
@@ -63,7 +63,7 @@ def _lenient(kind: Any) -> Any:
 def _pattern(validator: Any, pattern: str, instance: Any, schema: Any) -> Iterator[ValidationError]:
     import regex  # Unlike `re` it has a time limit. It is large, and few schemas need it.
 
-    if math.prod(int(n) or 1 for n in regex.findall(r"\{([0-9]{1,9})", pattern)) > MOST_REPEATS:
+    if math.prod(int(n) or 1 for n in regex.findall(r"\{([0-9]{1,9})", pattern)) > MAX_REPEATS:
         return  # The library writes repeats out, which could take all memory.
     if isinstance(instance, str) and not regex.search(pattern, instance, timeout=PATTERN_SECONDS):
         yield ValidationError(f"{instance!r} does not match {pattern!r}")

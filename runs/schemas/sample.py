@@ -7,18 +7,18 @@ from runs.schemas import walk
 from runs.schemas.walk import Schema
 
 PLACEHOLDERS = {"string": "Text", "number": "12.5", "integer": "123", "boolean": "Yes or no"}
-MOST_NODES = 400
-DEEPEST = 6
+MAX_NODES = 400
+MAX_DEPTH = 6
 
 
 def sample(root: Schema) -> Any:
     made = count()
 
     def of(given: Any, depth: int) -> Any:
-        schema = walk.essence(root, given)
-        if next(made) > MOST_NODES or depth > DEEPEST:
+        schema = walk.resolve(root, given)
+        if next(made) > MAX_NODES or depth > MAX_DEPTH:
             return "…"
-        if fields := list(walk.properties(schema).items())[:MOST_NODES]:
+        if fields := list(walk.properties(schema).items())[:MAX_NODES]:
             return {name: of(inner, depth + 1) for name, inner in fields}
         if "array" in walk.types(schema):
             return [of(schema.get("items"), depth + 1) for _ in range(2)]

@@ -31,7 +31,7 @@ def subschemas(schema: Any, path: Path = ()) -> Iterator[tuple[Path, Schema]]:
             yield from subschemas(held, (*path, keyword))
 
 
-def hollow(keyword: str, held: Any) -> Any:
+def without_subschemas(keyword: str, held: Any) -> Any:
     """A keyword's value with the schemas inside it emptied, to judge it apart from them."""
 
     def emptied(inner: Any) -> Any:
@@ -60,7 +60,7 @@ def target(root: Schema, reference: str) -> Any:
     return node
 
 
-def essence(root: Schema, schema: Any) -> Schema:
+def resolve(root: Schema, schema: Any) -> Schema:
     """The schema behind any `$ref` and "or null"."""
     for _ in range(10):  # References may go in a circle.
         if not isinstance(schema, dict):

@@ -12,7 +12,7 @@ import httpx
 from runs import exactjson
 from runs.seltz import errors
 from runs.seltz.contract import RUNS_PATH, SANDBOX_HEADER
-from runs.seltz.envelope import Envelope, Fetched, Page
+from runs.seltz.envelope import Envelope, Fetched, ListingPage
 
 T = TypeVar("T")
 
@@ -51,9 +51,11 @@ class Client:
     def get(self, run_id: str) -> Envelope:
         return self._call(Envelope.read, "GET", _path(run_id), timeout=self._read_timeout)
 
-    def list(self, limit: int = 20, after: str = "") -> Page:
+    def list(self, limit: int = 20, after: str = "") -> ListingPage:
         params = {"limit": limit} | ({"after": after} if after else {})
-        return self._call(Page.read, "GET", RUNS_PATH, params=params, timeout=self._read_timeout)
+        return self._call(
+            ListingPage.read, "GET", RUNS_PATH, params=params, timeout=self._read_timeout
+        )
 
     def cancel(self, run_id: str) -> Envelope:
         path = f"{_path(run_id)}/cancel"

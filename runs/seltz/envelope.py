@@ -88,12 +88,12 @@ class Envelope:
 
 
 @dataclass(frozen=True, slots=True)
-class Page:
+class ListingPage:
     runs: list[Envelope]
     next: str
 
     @classmethod
-    def read(cls, data: Any) -> "Page":
+    def read(cls, data: Any) -> "ListingPage":
         # An empty page is evidence that a run did not start, so it must really be a page.
         if not isinstance(data, dict) or (data and not data.keys() & {"runs", "next"}):
             raise ValueError("not a page of runs")

@@ -48,7 +48,7 @@ class RateLimited(Rejected):
 
 
 # Nothing happened, and the same call may well work later.
-PASSING = (Unreachable, RateLimited, Unauthenticated)
+RETRYABLE = (Unreachable, RateLimited, Unauthenticated)
 
 BY_STATUS: dict[int, type[Rejected]] = {
     kind.status: kind

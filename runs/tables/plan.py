@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cached_property
 
-from runs.tables import blanks, table
-from runs.tables.limits import TableError
+from runs.research import placeholders
+from runs.tables.files import reader
+from runs.tables.files.limits import TableError
 
 MAX_CHARACTERS = 30_000_000
 
@@ -35,9 +36,11 @@ class Plan:
 
 def make(data: bytes, template: str, longest: int) -> Plan:
     """A repeated row gets the first one's question to the letter, and so shares its run."""
-    read, filler = table.read(data, template), blanks.Template(template)
-    wanted = {blanks.key(name) for name in blanks.braced(template)}
-    used = {key: at for at, name in enumerate(read.columns) if (key := blanks.key(name)) in wanted}
+    read, filler = reader.read(data, template), placeholders.Template(template)
+    wanted = {placeholders.key(name) for name in placeholders.braced(template)}
+    used = {
+        key: at for at, name in enumerate(read.columns) if (key := placeholders.key(name)) in wanted
+    }
     rows, firsts, size = list[PlannedRow](), dict[str, PlannedRow](), 0
     for line, cells in read.lines:
         if line in read.hidden:

@@ -1,5 +1,6 @@
 """Every kind of page, light and dark, wide and narrow."""
 
+import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.browser.conftest import expect_status, start_run
@@ -72,12 +73,20 @@ def tour(tab):
     yield tab.get_by_role("link", name="What changed").click()
     yield tab.goto(f"{run}repeat/")
     yield tab.get_by_role("button", name="Start repeating").click()
-    for path in ("/batches/", "/questions/", "/usage/", "/recurring/", "/notices/", "/accounts/"):
+    for path in (
+        "/batches/",
+        "/questions/",
+        "/usage/",
+        "/schedules/",
+        "/notifications/",
+        "/accounts/",
+    ):
         yield tab.goto(path)
     for path in ("", "runs/run/", f"runs/run/{run.split('/')[-2]}/change/", "runs/user/1/change/"):
         yield tab.goto(f"/admin/{path}")
 
 
+@pytest.mark.full
 def test_no_serious_accessibility_fault_and_no_sideways_scroll(tab):
     faults = []
     for _ in tour(tab):

@@ -26,11 +26,11 @@ def test_from_a_run_to_a_passage_to_an_exported_correction(tab):
 
     step_to("companies.0.listed")
     tab.keyboard.press("c")
-    expect(tab.locator("#checked")).to_contain_text("Only the 1 that needs a person")
+    expect(tab.locator("#checked")).to_contain_text("Only the 1 that needs review")
     step_to("companies.1.listed")
     tab.keyboard.press("w")
     tab.keyboard.type("Listed since June\n")
-    expect(tab.locator("#checked")).to_contain_text("Nothing needs a person")
+    expect(tab.locator("#checked")).to_contain_text("Nothing needs review")
     expect(tab.locator(".correction")).to_have_text("Listed since June")
 
     expect(tab.locator(".value[data-review=wrong] .text")).to_be_focused()

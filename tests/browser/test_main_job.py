@@ -130,7 +130,7 @@ def test_submitting_and_reading_without_javascript(site, open_tab):
 
 def test_an_ended_run_shows_in_the_tabs_title(tab):
     start_run(tab, "Tell me when done [sandbox: 2s]")
-    tab.goto("/notices/")
-    expect(tab).to_have_title(re.compile(r"^\(\d+\) Notices"))
+    tab.goto("/notifications/")
+    expect(tab).to_have_title(re.compile(r"^\(\d+\) Notifications"))
     tab.locator("#bell").click()
-    expect(tab).to_have_title(re.compile("^Notices"))
+    expect(tab).to_have_title(re.compile("^Notifications"))

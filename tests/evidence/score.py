@@ -4,14 +4,17 @@ import json
 from pathlib import Path
 
 from runs import exactjson
-from runs.evidence.matcher import Matcher, can_judge
+from runs.evidence.matching.judge import judge
+from runs.results.fields import Value
+from runs.seltz.envelope import Source
 
 
 def outcomes(name):
     for line in Path(__file__).with_name(f"cases-{name}.jsonl").read_text("utf-8").splitlines():
         case = exactjson.loads(line)
-        passage = can_judge(case["value"]) and Matcher(case["page"]).passage(case["value"])
-        yield case, bool(passage)
+        value = Value(("value",), "value", case["value"], (Source(1, "https://a.example/"),))
+        finding = judge([value], {"https://a.example/": (1, case["page"])}.get)[value.key]
+        yield case, finding.verdict == "found"
 
 
 def score(name):

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.evidence.judge import judge
-from runs.evidence.matcher import Matcher, can_judge
+from runs.evidence.matching.judge import judge
+from runs.evidence.matching.matcher import Matcher, can_judge
 from runs.exactjson import Number
 from runs.results import fields
 from runs.seltz.envelope import Output, Source

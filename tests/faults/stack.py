@@ -43,7 +43,7 @@ class Stack(ExitStack):
         assert result.returncode == 0, result.stderr
         return result.stdout
 
-    def blows(self):
+    def kills(self):
         """Each thing that can be killed, and then comes back."""
         kills = [lambda p=p: (p.stop(signal.SIGKILL), p.start()) for p in self.processes]
         if self.redis:

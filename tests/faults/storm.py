@@ -51,7 +51,7 @@ print(json.dumps([
 """
 
 
-def insist(request):
+def retry(request):
     """As a person would: try again until the dashboard answers."""
     for _ in range(600):
         with suppress(httpx.TransportError):
@@ -71,14 +71,14 @@ def submit_all(sessions, seltz, count, dice):
 
     def submit(number):
         name = dice.choice(PEOPLE)
-        # Twins to the dashboard, yet the spacing shows whose run Seltz really started.
+        # The same to the dashboard, yet the spacing shows whose run Seltz really started.
         query = dice.choice(questions).replace(" ", " " * (1 + PEOPLE.index(name)), 1)
         form = {"query": query, "token": str(number), "output_schema": dice.choice(["", SCHEMA])}
         for _ in range(dice.choice([1, 1, 2])):  # A double click.
-            reply = insist(lambda: sessions[name].send_form("/runs/new/", **form))
+            reply = retry(lambda: sessions[name].send_form("/runs/new/", **form))
             links[reply.headers["location"]] = name
         if dice.random() < 0.05:
-            insist(lambda: sessions[name].send_form(f"{reply.headers['location']}cancel/"))
+            retry(lambda: sessions[name].send_form(f"{reply.headers['location']}cancel/"))
 
     for number in range(count):
         submit(number)
@@ -88,17 +88,17 @@ def submit_all(sessions, seltz, count, dice):
     return links
 
 
-def batter(stack, seltz, dice, calm, tally):
-    """Strike every part at least once, and go on until told to stop."""
-    blows = [*stack.blows(), seltz.go_away]
-    while not calm.is_set():
-        for blow in dice.sample(blows, len(blows)):
+def inject_faults(stack, seltz, dice, done, tally):
+    """Kill every part at least once, and go on until told to stop."""
+    kills = [*stack.kills(), seltz.go_away]
+    while not done.is_set():
+        for kill in dice.sample(kills, len(kills)):
             time.sleep(dice.uniform(1, 5))
-            blow()
-            tally["blows"] += 1
+            kill()
+            tally["kills"] += 1
 
 
-def wait_for_rest(stack, seltz, patience=120):
+def wait_until_idle(stack, seltz, patience=120):
     """Until nothing is active and everything is imported, or nothing has moved for a while."""
     script = (
         "from runs.models import *; print(Run.objects.filter(status__in=ACTIVE).count(),"
@@ -142,26 +142,26 @@ def audit(runs, links, seltz, count):
 def storm(stack_name, count, seed, folder, module="seltzdash"):
     seltz = FlakySeltz(seconds=2, rate=0.2, seed=seed)
     seltz.hang_seconds, seltz.sandbox.lag, seltz.sandbox.skew = 2.5, 1, -3600
-    began, calm, tally = time.monotonic(), threading.Event(), Counter()
+    began, done, tally = time.monotonic(), threading.Event(), Counter()
     with Stack(stack_name, folder, PEOPLE, module, SELTZ_BASE_URL=seltz.url, **SETTINGS) as stack:
         sessions = {name: Session(stack.url, name) for name in PEOPLE}
         chaos = threading.Thread(
-            target=batter, args=[stack, seltz, random.Random(seed), calm, tally]
+            target=inject_faults, args=[stack, seltz, random.Random(seed), done, tally]
         )
         chaos.start()
         try:
             links = submit_all(sessions, seltz, count, random.Random(seed))
         finally:
-            calm.set()
+            done.set()
             chaos.join()
-        wait_for_rest(stack, seltz)
+        wait_until_idle(stack, seltz)
         runs = json.loads(stack.run("shell", "-v0", "-c", DUMP))
     seltz.stop()
     figures = {
         "submissions": count,
         "calls to Seltz": len(seltz.calls),
         "failed calls": seltz.injected,
-        "kills and outages": tally["blows"],
+        "kills and outages": tally["kills"],
         "handed to the person": sum(run["status"] == "unconfirmed" for run in runs),
         "seconds": round(time.monotonic() - began),
     }

@@ -5,8 +5,8 @@ import pytest
 
 from runs import exactjson
 from runs.schemas import builder, check
-from runs.schemas.accept import SchemaError
 from runs.schemas.builder import Field, Layout
+from runs.schemas.response_format import SchemaError
 from tests.schemas.test_check import PYDANTIC, wrapped
 
 

@@ -95,13 +95,13 @@ def test_unconfirmed_rules_only_advise():
 def test_a_remote_reference_is_never_fetched(seltz):
     wrapper = wrapped({"properties": {"a": {"$ref": f"{seltz.url}/schema.json"}}})
     assert places(wrapper, False) == ["properties.a.$ref"]
-    assert conformance.breaches(exactjson.dumps(wrapper), '{"a": 1}') == []
+    assert conformance.violations(exactjson.dumps(wrapper), '{"a": 1}') == []
     assert seltz.calls == []
 
 
 def test_breaches_leave_nulls_aside():
     data = '{"deals": [{"target": null, "price": "high", "parent": {"target": null}}, {}]}'
-    found = conformance.breaches(exactjson.dumps(wrapped(PYDANTIC)), data)
+    found = conformance.violations(exactjson.dumps(wrapped(PYDANTIC)), data)
     assert [path for path, _ in found] == ["deals.0.price", "deals.1"]
 
 
@@ -112,7 +112,7 @@ def test_a_schema_cannot_ask_for_endless_work():
         {"pattern": "^(a|aa)+$"},
         {"$ref": "#"},
     ):
-        found = conformance.breaches(exactjson.dumps(wrapped(schema)), f'"{"a" * 90}!"')
+        found = conformance.violations(exactjson.dumps(wrapped(schema)), f'"{"a" * 90}!"')
         assert len(found) <= 1
 
 

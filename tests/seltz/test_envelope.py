@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from runs import exactjson
-from runs.seltz.envelope import Envelope, Output, Page
+from runs.seltz.envelope import Envelope, ListingPage, Output
 from tests.test_exactjson import documents
 
 
@@ -31,7 +31,7 @@ def test_timestamp_spellings(stamp):
 
 
 def test_an_entry_without_an_id_does_not_spoil_its_page():
-    assert [run.id for run in Page.read({"runs": [None, {}, {"id": "r"}]}).runs] == ["r"]
+    assert [run.id for run in ListingPage.read({"runs": [None, {}, {"id": "r"}]}).runs] == ["r"]
 
 
 def shaped(*names, **inner):

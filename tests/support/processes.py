@@ -30,14 +30,15 @@ def wait_until(condition, seconds=40, what="the condition"):
 
 
 def status_of(url):
+    """Plain HTTP, asked many times a second: loading certificates would be most of the work."""
     try:
-        return httpx.get(url, trust_env=False).status_code
+        return httpx.get(url, trust_env=False, verify=False).status_code
     except httpx.TransportError:
         return None
 
 
 def environment(folder, **settings):
-    ours = ("SELTZ", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL")
+    ours = ("SELTZ", "DJANGO_", "DATABASE_URL", "REDIS_URL", "EMAIL", "PYTHONDONTWRITEBYTECODE")
     inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
     return (
         inherited | {"SELTZDASH_DATA_DIR": str(folder / "data"), "PYTHONPATH": str(ROOT)} | settings

@@ -58,8 +58,17 @@ def test_every_old_link_opens(upgraded):
 
 def test_everything_is_as_it_was_left(upgraded):
     rows, analyst = lines("rows.jsonl"), Client()
-    kept = ("run", "transition", "review", "storedpage", "batchrow", "notice", "delivery", "user")
-    counts = Counter(row["model"] for row in rows)
+    kept = (
+        "run",
+        "transition",
+        "review",
+        "storedpage",
+        "batchrow",
+        "notification",
+        "delivery",
+        "user",
+    )
+    counts = Counter(row["model"].replace("notice", "notification") for row in rows)
     for name in kept:
         assert apps.get_model("runs", name).objects.count() == counts[f"runs.{name}"], name
     assert dict(Run.objects.values_list("id", "body__envelope")) == {

@@ -6,12 +6,12 @@ from django.core.exceptions import PermissionDenied
 from django.core.management import BaseCommand, CommandError
 from django.core.management.base import CommandParser
 
+from runs.core import spending, submit
 from runs.management.options import find_user
 from runs.schemas import check
-from runs.schemas.accept import SchemaError
-from runs.services import batches, spending, submit
-from runs.tables import plan
-from runs.tables.limits import MAX_BYTES, TableError
+from runs.schemas.response_format import SchemaError
+from runs.tables import batches, plan
+from runs.tables.files.limits import MAX_BYTES, TableError
 
 
 class Command(BaseCommand):
@@ -34,7 +34,7 @@ class Command(BaseCommand):
         try:
             with file.open("rb") as rows:
                 planned = plan.make(rows.read(MAX_BYTES + 1), query.strip(), submit.MAX_QUERY)
-            output_schema = check.approved(schema.read_text("utf-8") if schema else "")
+            output_schema = check.validated(schema.read_text("utf-8") if schema else "")
         except OSError as error:
             raise CommandError(f"Cannot read {error.filename}: {error.strerror}.") from None
         except TableError as error:
@@ -51,7 +51,10 @@ class Command(BaseCommand):
         if options["dry_run"]:
             self.stdout.write("\n".join(" ".join(q.splitlines()) for q in planned.questions))
             return
-        ask, owner = submit.Ask(query.strip(), output_schema, effort), find_user(options["user"])
+        ask, owner = (
+            submit.RunRequest(query.strip(), output_schema, effort),
+            find_user(options["user"]),
+        )
         try:
             batch, _ = batches.start(owner, ask, planned, file.name, trial=False)
         except (spending.OverLimit, PermissionDenied) as error:

@@ -4,9 +4,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, call_command
 from django.db import OperationalError, connection
+from django.urls import reverse
 
+from runs.accounts import first_admin
 from runs.models import User
-from runs.services import accounts
 
 
 class Command(BaseCommand):
@@ -27,7 +28,7 @@ class Command(BaseCommand):
             User.objects.create_superuser(username, password=password)
             self.stdout.write(f"Created the admin {username}.")
         else:
-            link = f"{settings.SITE_URL}/setup/{accounts.setup_token()}/"
+            link = settings.SITE_URL + reverse("setup", args=[first_admin.setup_token()])
             self.stdout.write(
                 f"Create the first admin with this link. It works once:\n\n  {link}\n\n"
             )

@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management import BaseCommand
 from django.core.management.base import CommandParser
 
+from runs.accounts import tokens
 from runs.management.options import find_user
-from runs.services import tokens
 
 
 class Command(BaseCommand):

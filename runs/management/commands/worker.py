@@ -9,10 +9,14 @@ from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.core.management.base import CommandParser
 
-from runs.background.jobs import JOBS
+from runs.worker.jobs import JOBS
 from seltzdash.celery import app
 
-ALONE: dict[str, Any] = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+STANDALONE: dict[str, Any] = {
+    "without_gossip": True,
+    "without_mingle": True,
+    "without_heartbeat": True,
+}
 
 
 def run_beat() -> None:
@@ -39,6 +43,6 @@ class Command(BaseCommand):
             # Celery's own -B forks, and a forked beat cannot reach an in-memory broker.
             Thread(target=run_beat, name="beat", daemon=True).start()
         # A thread for each job and two for ticks: no slow job ever delays another.
-        worker = app.Worker(pool_cls="threads", concurrency=len(JOBS) + 2, quiet=True, **ALONE)
+        worker = app.Worker(pool_cls="threads", concurrency=len(JOBS) + 2, quiet=True, **STANDALONE)
         worker.start()
         sys.exit(worker.exitcode)

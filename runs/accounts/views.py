@@ -1,0 +1,70 @@
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import PasswordChangeView
+from django.contrib.messages.views import SuccessMessageMixin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse_lazy
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from runs.accounts import first_admin, preferences, tokens
+from runs.accounts.forms import FirstAdminForm, PreferencesForm, TokenForm
+from runs.core.errors import error_page
+from runs.core.http import Request
+
+
+@login_not_required
+def setup(request: HttpRequest, token: str) -> HttpResponse:
+    if first_admin.is_setup_open(token):
+        form = FirstAdminForm(request.POST or None)
+        if not form.is_valid():
+            return render(request, "accounts/setup.html", {"form": form})
+        if admin := first_admin.create(form.save(commit=False)):
+            login(request, admin, backend=settings.AUTHENTICATION_BACKENDS[-1])
+            return redirect("run_list")
+    return error_page(404, "This link is used up", "It makes only the first admin. Sign in.")
+
+
+class PasswordChange(SuccessMessageMixin, PasswordChangeView):  # type: ignore[type-arg]
+    template_name = "accounts/password.html"
+    success_url = reverse_lazy("run_list")
+    success_message = "Your password is changed, and your other devices are signed out."
+
+
+@never_cache
+def account(request: Request) -> HttpResponse:
+    form = PreferencesForm(request.POST or None, request.user)
+    if form.is_valid():
+        preferences.save(request.user, **form.cleaned_data)
+        messages.success(request, "Saved.")
+        return redirect("account")
+    return _account_page(request, form=form)
+
+
+@never_cache
+def create_token(request: Request) -> HttpResponse:
+    if request.method != "POST":
+        return redirect("account")
+    form = TokenForm(request.POST)
+    if form.is_valid():
+        return _account_page(request, secret=tokens.create(request.user, form.cleaned_data["name"]))
+    return _account_page(request, token_form=form)
+
+
+@require_POST
+def revoke_token(request: Request, token_id: int) -> HttpResponse:
+    tokens.revoke(request.user, token_id)
+    return redirect("account")
+
+
+def _account_page(request: Request, **shown: object) -> HttpResponse:
+    context = {
+        "form": PreferencesForm(None, request.user),
+        "token_form": TokenForm(),
+        "tokens": list(request.user.tokens.order_by("-id")),
+        "can_email": bool(settings.EMAIL_HOST),
+    }
+    return render(request, "accounts/account.html", context | shown)

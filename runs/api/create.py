@@ -1,0 +1,35 @@
+"""Starting a run through the API."""
+
+from runs import exactjson
+from runs.core import lifecycle, submit
+from runs.core.lock import write_lock
+from runs.models import OwnError, Run, Status, User
+from runs.schemas import check
+from runs.schemas.response_format import SchemaError
+from runs.seltz import contract, errors
+
+
+class KeyReused(errors.Rejected):
+    status, default_code = 409, "IDEMPOTENCY_KEY_REUSED"
+
+
+def create_run(user: User, sent: contract.Create, idempotency_key: str | None) -> Run:
+    if len(sent.query) > submit.MAX_QUERY:
+        raise errors.InvalidRequest(f"`query` is longer than {submit.MAX_QUERY} characters")
+    schema = exactjson.dumps(sent.output_schema) if sent.output_schema else ""
+    asked, fault = submit.RunRequest(sent.query, schema, sent.effort or ""), ""
+    try:
+        check.validated(schema)
+    except SchemaError as error:
+        fault = str(error)
+    key = submit.submission_key("api", user.pk, idempotency_key) if idempotency_key else None
+    with write_lock():
+        run, is_new = submit.submit(user, asked, key)
+        if is_new and fault:
+            # Seltz would accept it, charge, and fail it. The same happens here, for nothing.
+            with lifecycle.locked_run(run.id) as stored:
+                lifecycle.set_error(stored, errors.SeltzError(fault, code=OwnError.INVALID_SCHEMA))
+                lifecycle.end_locally(stored, Status.REJECTED)
+    if submit.RunRequest(run.body.query, run.body.output_schema, run.effort) != asked:
+        raise KeyReused("This Idempotency-Key was already used with another body")
+    return run

@@ -1,0 +1,28 @@
+"""A run that Seltz has is only asked to stop. One that it never had is cancelled at once."""
+
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from runs.core import lifecycle, permissions
+from runs.core.lock import mark_changed, write_lock
+from runs.models import ACTIVE, Run, User
+
+
+def cancel(run_id: int, user: User) -> Run:
+    with lifecycle.locked_run(run_id) as run:
+        # As at Seltz, cancelling a run that has ended is never an error.
+        if run.is_active:
+            permissions.require_manager(user, run, "cancel")
+        cancel_all(Run.objects.filter(pk=run_id))
+    return Run.objects.get(pk=run_id)
+
+
+def cancel_all(runs: QuerySet[Run]) -> int:
+    with write_lock():
+        now = timezone.now()
+        count = runs.filter(status__in=ACTIVE, cancel_asked_at=None).update(
+            cancel_asked_at=now, cancel_due_at=now, revision=F("revision") + 1
+        )
+        lifecycle.cancel_unsent(runs)
+        mark_changed()
+    return count

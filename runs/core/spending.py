@@ -1,0 +1,67 @@
+"""Estimated spending, and the monthly limits on it. A queued run counts from its submission."""
+
+from datetime import date, timedelta
+from decimal import Decimal
+
+from django.conf import settings
+from django.db.models import QuerySet, Sum
+from django.utils import timezone
+
+from runs.models import Run, StoredPage, Team, User
+
+
+class OverLimit(Exception):
+    pass
+
+
+def price(effort: str) -> Decimal:
+    return settings.SELTZ_PRICES.get(effort, settings.SELTZ_DEFAULT_PRICE)
+
+
+def this_month() -> date:
+    return timezone.localdate().replace(day=1)
+
+
+def next_month(month: date) -> date:
+    return (month + timedelta(days=31)).replace(day=1)
+
+
+def runs_in(month: date) -> QuerySet[Run]:
+    return Run.objects.filter(
+        id__gte=Run.first_id_on(month), id__lt=Run.first_id_on(next_month(month))
+    )
+
+
+def pages_in(month: date) -> QuerySet[StoredPage]:
+    start, end = (Run.time_of(Run.first_id_on(day)) for day in (month, next_month(month)))
+    return StoredPage.objects.filter(asked_at__gte=start, asked_at__lt=end)
+
+
+def total(paid_for: QuerySet[Run] | QuerySet[StoredPage]) -> Decimal:
+    return paid_for.aggregate(sum=Sum("cost"))["sum"] or Decimal(0)
+
+
+def spent(by: User | None) -> Decimal:
+    """This month, by one person or by the whole team."""
+    runs, pages = runs_in(this_month()), pages_in(this_month())
+    if by:
+        runs, pages = runs.filter(owner=by), pages.filter(asked_by=by)
+    return total(runs) + total(pages)
+
+
+def limit_of(user: User, team: Team) -> Decimal | None:
+    return team.person_limit if user.monthly_limit is None else user.monthly_limit
+
+
+def require_room(user: User, cost: Decimal) -> None:
+    """Binding only inside `write_lock`, where nobody else can spend meanwhile."""
+    team = Team.load()
+    for whose, limit, by in (
+        (f"{user}’s", limit_of(user, team), user),
+        ("the team’s", team.team_limit, None),
+    ):
+        if limit is not None and cost > (left := max(limit - spent(by), Decimal(0))):
+            raise OverLimit(
+                f"This costs about ${cost:,.2f}, and ${left:,.2f} is left of {whose} monthly limit "
+                f"of ${limit:,.2f}. Nothing was spent. An admin can raise the limit."
+            )

@@ -1,0 +1,76 @@
+"""The one way in for anything that costs a run."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.db.models import Max
+from django.utils import timezone
+
+from runs.core import permissions, spending
+from runs.core.lock import mark_changed, write_lock
+from runs.models import Body, Run, Status, Transition, User
+from runs.search import index
+from runs.seltz.request_matching import fingerprint
+
+MAX_QUERY = 20_000
+
+
+@dataclass(frozen=True, slots=True)
+class RunRequest:
+    query: str
+    output_schema: str = ""
+    """The whole `response_format` object as JSON, or nothing."""
+    effort: str = ""
+    previous: Run | None = None
+
+
+def submission_key(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()
+
+
+def submit(
+    owner: User, ask: RunRequest, key: str | None = None, **fields: object
+) -> tuple[Run, bool]:
+    """Queue a run and say whether it is new. The same key always gives the same run."""
+    with write_lock():
+        if key and (earlier := Run.objects.filter(submission_key=key).first()):
+            return earlier, False
+        return submit_all(owner, [ask], submission_key=key, to_announce=True, **fields)[0], True
+
+
+def submit_all(owner: User, asks: Sequence[RunRequest], **fields: object) -> list[Run]:
+    permissions.require_submitter(owner)
+    with write_lock():
+        spending.require_room(owner, sum((spending.price(ask.effort) for ask in asks), Decimal(0)))
+        now = timezone.now()
+        newest = Run.objects.aggregate(id=Max("id"))["id"] or 0
+        runs = insert(asks, max(Run.id_at(now), newest + 1), owner=owner, **fields)
+        Transition.objects.bulk_create(
+            Transition(run=run, status=Status.QUEUED, at=now) for run in runs
+        )
+        mark_changed()
+    return runs
+
+
+def insert(asks: Sequence[RunRequest], first_id: int, **fields: object) -> list[Run]:
+    runs = Run.objects.bulk_create(
+        Run(
+            id=run_id,
+            title=Run.title_for(ask.query),
+            effort=ask.effort,
+            has_schema=bool(ask.output_schema),
+            cost=spending.price(ask.effort),
+            previous=ask.previous,
+            fingerprint=fingerprint(ask.query),
+            **fields,
+        )
+        for run_id, ask in enumerate(asks, first_id)
+    )
+    bodies = Body.objects.bulk_create(
+        Body(run=run, query=ask.query, output_schema=ask.output_schema)
+        for run, ask in zip(runs, asks, strict=True)
+    )
+    index.add_questions((body.run_id, body.query) for body in bodies)
+    return runs

@@ -1,0 +1,75 @@
+"""Checking a result's sources: what it would cost, asking for it, and how far it has come."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.conf import settings
+from django.db.models import Count, QuerySet
+from django.utils import timezone
+
+from runs.core import permissions, spending
+from runs.core.lock import mark_changed, write_lock
+from runs.models import Check, Run, Status, StoredPage, User
+from runs.results import result
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    scope: str
+    run_ids: list[int]
+    urls: list[str]
+    """Those that would be paid for: not yet fetched, and not on their way."""
+
+    @property
+    def cost(self) -> Decimal:
+        return settings.SELTZ_PAGE_PRICE * len(self.urls)
+
+
+def estimate(scope: str, runs: QuerySet[Run]) -> Estimate:
+    completed = runs.filter(status=Status.COMPLETED).select_related("body").iterator(200)
+    cited = {run.id: result.cited_urls(run.body.output) for run in completed}
+    return Estimate(
+        scope, list(cited), unfetched(scope, (u for urls in cited.values() for u in urls))
+    )
+
+
+def unfetched(scope: str, urls: Iterable[str]) -> list[str]:
+    held = set(StoredPage.objects.filter(scope=scope, error="").values_list("url", flat=True))
+    return [url for url in dict.fromkeys(urls) if url not in held]
+
+
+def stored_pages(run: Run, urls: list[str]) -> dict[str, StoredPage]:
+    pages = StoredPage.objects.filter(scope=run.scope, url__in=urls).defer("text")
+    return {page.url: page for page in pages}
+
+
+def start(user: User, wanted: Estimate) -> None:
+    permissions.require_submitter(user)
+    with write_lock():
+        now, price = timezone.now(), settings.SELTZ_PAGE_PRICE
+        urls = unfetched(wanted.scope, wanted.urls)  # Again, now that nobody else can ask.
+        spending.require_room(user, price * len(urls))
+        asked = {"asked_by": user, "asked_at": now, "due_at": now, "cost": price}
+        StoredPage.objects.bulk_create(
+            (StoredPage(scope=wanted.scope, url=url, **asked) for url in urls),
+            update_conflicts=True,
+            unique_fields=["scope", "url"],
+            update_fields=[*asked, "tries", "error"],
+        )
+        Check.objects.bulk_create(
+            (Check(run_id=run_id, scope=wanted.scope, asked_at=now) for run_id in wanted.run_ids),
+            update_conflicts=True,
+            unique_fields=["run"],
+            update_fields=["asked_at"],
+        )
+        mark_changed()
+
+
+def progress(scope: str) -> dict[str, int]:
+    counts = StoredPage.objects.filter(scope=scope).aggregate(
+        pages=Count("id"), waiting=Count("due_at")
+    )
+    return counts | Check.objects.filter(scope=scope).aggregate(
+        runs=Count("run"), to_match=Count("asked_at")
+    )

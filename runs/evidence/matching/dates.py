@@ -1,0 +1,92 @@
+"""Dates in folded text, however they are spelled."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from babel.dates import get_month_names
+
+from runs.evidence.matching.text import SearchableText, fold
+
+LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "pl")
+# A month elsewhere, but not on an English page: "9 out of 10", "Gen 2".
+ENGLISH_WORDS = {"ago", "des", "gen", "lip", "lug", "mag", "mars", "out", "set", "sty"}
+
+
+@dataclass(frozen=True, slots=True)
+class Date:
+    start: int
+    end: int
+    year: int | None
+    month: int
+    day: int | None
+    is_ambiguous: bool = False
+    """Such as 03/04/2025, which is no evidence for either reading."""
+
+
+@functools.cache
+def _months() -> dict[str, int]:
+    names = {"sept": 9, "maerz": 3, "janner": 1}
+    for language in reversed(LANGUAGES):
+        for width in ("abbreviated", "wide"):
+            for context in ("format", "stand-alone"):
+                listed = get_month_names(width, context, language)
+                names |= {fold(name).rstrip("."): number for number, name in listed.items()}
+    return names
+
+
+@functools.cache
+def _pattern() -> re.Pattern[str]:
+    name = "|".join(sorted(map(re.escape, _months()), key=len, reverse=True))
+    day, year, ordinal = "[0-3]?[0-9]", "[12][0-9]{3}", r"(?:st|nd|rd|th|er|o|\.)?"
+    forms = [
+        rf"(?P<y1>{year})(?P<s1>[-/.])(?P<m1>[01]?[0-9])(?P=s1)(?P<d1>{day})(?:t[0-9:.z+-]+)?",
+        rf"(?P<y2>{year}) ?[年년] ?(?P<m2>[01]?[0-9]) ?[月월](?: ?(?P<d2>{day}) ?[日일])?",
+        rf"(?P<d3>{day})(?P<s3>[-/]|\. ?)(?P<m3>{day})(?P=s3)(?P<y3>{year}|[0-9]{{2}})",
+        rf"(?P<d4>{day}){ordinal}(?: day of | of | de |[ -])?(?P<m4>{name})"
+        rf"(?:\.?,?(?: del? |[ -])?(?P<y4>{year}))?",
+        rf"(?P<m5>{name})\.? (?:the )?(?P<d5>{day})(?:st|nd|rd|th)?(?:(?:, ?| )(?P<y5>{year}))?",
+        rf"(?P<y6>{year})[ -](?P<m6>{name})\.?[ -](?P<d6>{day})",
+        rf"(?P<m7>{name})\.?,?(?: of | de |[ -])(?P<y7>{year})",
+        rf"(?P<y8>{year})-(?P<m8>0[1-9]|1[0-2])",
+        rf"(?P<m9>0[1-9]|1[0-2])/(?P<y9>{year})",
+    ]
+    before, after = r"(?<![a-z0-9/])(?<![0-9][.,])", r"(?![a-z0-9]|[-/.,][0-9])"
+    return re.compile(f"{before}(?:{'|'.join(forms)}){after}")
+
+
+def whole(value: SearchableText) -> Date | None:
+    """The date that a value is, if it is one and nothing more."""
+    day = next(scan(value), None)
+    is_whole = day and (day.start, day.end) == (0, len(value.folded)) and ":" not in value.text
+    return day if day and is_whole and day.year and not day.is_ambiguous else None
+
+
+def scan(page: SearchableText) -> Iterator[Date]:
+    folded = page.prose
+    for match in _pattern().finditer(folded):
+        parts = {name[0]: text for name, text in match.groupdict().items() if text}
+        if parts["m"] in ENGLISH_WORDS and not page.is_continental:
+            continue
+        month = _months().get(parts["m"]) or int(parts["m"])
+        day, year = (int(parts[key]) if key in parts else None for key in "dy")
+        # 2024-03 is a month, but AB-2024-03-14 is a code.
+        is_code = parts["m"].isdigit() and re.search(
+            r"[a-z0-9]-\Z", folded[max(match.start() - 2, 0) : match.start()]
+        )
+        is_season = match["y8"] and month == (int(match["y8"]) + 1) % 100  # 2011-12
+        is_version = parts.get("s") == "." and len(parts.get("y", "")) == 2  # 3.11.10
+        is_ambiguous = bool(is_code or is_season or (is_version and not page.is_continental))
+        if match["d3"] and day and year is not None:
+            year += 2000 if year < 70 else 1900 if year < 100 else 0
+            if month > 12:
+                day, month = month, day
+            elif day <= 12 and day != month and "." not in parts["s"]:
+                is_ambiguous = True
+        try:
+            date(year or 2000, month, 1 if day is None else day)
+        except ValueError:
+            continue
+        yield Date(match.start(), match.end(), year, month, day, is_ambiguous)

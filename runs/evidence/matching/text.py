@@ -1,0 +1,97 @@
+"""A fetched page as its reader sees it, prepared for searching."""
+
+import functools
+import html
+import re
+import unicodedata
+
+from markdown_it import MarkdownIt
+
+from runs.results import report
+
+_PLAIN = str.maketrans(
+    dict.fromkeys("‘’‚‛ʼ´`′", "'")
+    | dict.fromkeys("“”„‟«»″", '"')
+    | dict.fromkeys("‐‑‒–−", "-")
+    | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "―": "—"}
+)
+_HIDDEN = re.compile(
+    r"""<!--.*?(?:-->|\Z) | <(script|style)\b.*?(?:</\1>|\Z)
+      | <(\w+)\b[^<>]{0,300}(?:\shidden[\s=>]|display:\s?none).*?(?:</\2>|\Z)
+      | ~~[^~\n]{1,200}~~                                   # struck out
+      | <sup>[0-9,\s]{1,20}</sup> | \[?\[[0-9]{1,3}\]\]?\(\#[^\s()]{0,100}\)  # footnotes
+    """,
+    re.DOTALL | re.IGNORECASE | re.VERBOSE,
+)
+_BREAKING_TAG = re.compile(r"</?(?:br|p|div|t[dhr]|li|h[1-6]|su[bp])\b[^<>]*>", re.I)
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+_FOOTNOTE = re.compile(r"\[\^?[0-9]{1,3}(?:, [0-9]{1,3}){0,20}\]")
+_ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w.-]+")
+_CONTINENTAL = re.compile(
+    r"\b(?:der|die|das|und|mit|von|im|rund|les?|la|des?|du|et|el|en|y|del|di|il|da|em|het|een|van"
+    r"|och|og|på|mio|mrd|beträgt|betrug|beschäftigt|mitarbeiter\w*)\b"
+)
+_ENGLISH = re.compile(r"\b(?:the|and|of|in|to|for|with|is|was|at|by|its|has)\b")
+
+
+class _AnyLink(MarkdownIt):
+    def validateLink(self, url: str) -> bool:
+        return True  # Never rendered. Whatever the address, it is not visible text.
+
+
+_md = _AnyLink("js-default", {"html": True, "maxNesting": report.MAX_NESTING})
+
+
+@functools.cache
+def _fold_character(character: str) -> str:
+    if unicodedata.category(character) == "Cf":
+        return ""
+    if character in "¹²³⁰⁴⁵⁶⁷⁸⁹½¼¾™®©":  # Not part of the word or number that they follow.
+        return "°"
+    bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", character.translate(_PLAIN)))
+    return unicodedata.normalize("NFC", bare).casefold().translate(_PLAIN)
+
+
+def fold(text: str) -> str:
+    """Without letter case, accents, or typographic quotes and dashes."""
+    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+
+
+def visible_text(markdown: str) -> str:
+    tokens = _md.parse(_HIDDEN.sub("", markdown))
+    for token in tokens:
+        for part in (token, *(token.children or ())):
+            if part.type.startswith("html_"):
+                part.content = html.unescape(_TAG.sub("", _BREAKING_TAG.sub("\n", part.content)))
+    return unicodedata.normalize("NFC", _FOOTNOTE.sub("", report.text_of(tokens)))
+
+
+class SearchableText:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.folded = fold(text)
+
+    @functools.cached_property
+    def prose(self) -> str:
+        """`folded` with web and mail addresses blanked out."""
+        return _ADDRESS.sub(lambda address: "\0" * len(address[0]), self.folded)
+
+    @functools.cached_property
+    def is_continental(self) -> bool:
+        """Whether its language writes 1.234 for a thousand and more."""
+        sample = self.text[:20_000].lower()
+        return len(_CONTINENTAL.findall(sample)) > len(_ENGLISH.findall(sample))
+
+    @functools.cached_property
+    def _origins(self) -> list[int] | range:
+        if self.text.isascii():
+            return range(len(self.text) + 1)
+        each = (at for at, character in enumerate(self.text) for _ in _fold_character(character))
+        return [*each, len(self.text)]
+
+    def origin(self, folded_at: int) -> int:
+        return self._origins[folded_at]
+
+    def original(self, start: int, end: int) -> str:
+        """What stands in `text` for this stretch of `folded`."""
+        return self.text[self.origin(max(start, 0)) : self.origin(min(end, len(self.folded)))]

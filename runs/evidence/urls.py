@@ -1,0 +1,9 @@
+from django.urls import path
+
+from runs.evidence import views
+
+urlpatterns = [
+    path("runs/<id:run_id>/check/", views.check_run, name="check_run"),
+    path("runs/<id:run_id>/value/", views.value, name="value"),
+    path("pages/<id:page_id>/", views.stored_page, name="stored_page"),
+]

@@ -1,0 +1,54 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils import timezone
+
+from runs.core.admin import ReadOnly
+from runs.models import Delivery, Destination
+from runs.notifications import inbox
+
+
+class DestinationForm(forms.ModelForm[Destination]):
+    def clean_url(self) -> str:
+        import apprise  # Large, and needed only here.
+
+        url = str(self.cleaned_data["url"])
+        if not apprise.Apprise.instantiate(url):
+            raise forms.ValidationError(
+                "Apprise does not know this address. For a JSON webhook, write jsons:// in place "
+                "of https://."
+            )
+        return url
+
+
+@admin.register(Destination)
+class DestinationAdmin(admin.ModelAdmin[Destination]):
+    form = DestinationForm
+    list_display = ["name", "is_active"]
+    actions = ["send_test"]
+
+    @admin.action(description="Send a test message")
+    def send_test(self, request: Any, queryset: QuerySet[Destination]) -> None:
+        message = inbox.Message("A test from seltzdash", "It works.", reverse("run_list"))
+        inbox.deliver(inbox.post(request.user, message, send=False), queryset)
+        self.message_user(request, "It is on its way. See Deliveries for the outcome.")
+
+
+@admin.register(Delivery)
+class DeliveryAdmin(ReadOnly, admin.ModelAdmin[Delivery]):
+    list_display = ["notification", "__str__", "sent_at", "tries", "due_at", "error"]
+    list_select_related = ["notification", "destination"]
+    list_filter = [("sent_at", admin.EmptyFieldListFilter), "destination"]
+    actions = ["retry"]
+
+    def has_delete_permission(self, *_: Any, **__: Any) -> bool:
+        return True  # Or no destination that was ever used could be deleted.
+
+    @admin.action(description="Try the unsent ones again now")
+    def retry(self, request: HttpRequest, queryset: QuerySet[Delivery]) -> None:
+        count = queryset.filter(sent_at=None).update(due_at=timezone.now())
+        self.message_user(request, f"Trying {count} again.")

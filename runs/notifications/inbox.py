@@ -1,0 +1,46 @@
+"""A notification in the app, and the record of each delivery that is owed for it."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.conf import settings
+from django.utils import timezone
+
+from runs.models import Delivery, Destination, Notification, User
+
+
+class Message(NamedTuple):
+    title: str
+    detail: str
+    path: str
+
+
+def post(user: User, message: Message, send: bool = True) -> Notification:
+    """Call it in the transaction that records the event, so that neither exists alone."""
+    notification = user.notifications.create(
+        title=message.title[:300], detail=message.detail, path=message.path
+    )
+    if send:
+        routes: list[Destination | None] = [*Destination.objects.filter(is_active=True)]
+        if settings.EMAIL_HOST and user.is_active and user.wants_email and user.email:
+            routes.append(None)
+        deliver(notification, routes)
+    return notification
+
+
+def deliver(notification: Notification, routes: Iterable[Destination | None]) -> None:
+    """None stands for its owner's e-mail."""
+    Delivery.objects.bulk_create(
+        Delivery(notification=notification, destination=route, due_at=timezone.now())
+        for route in routes
+    )
+
+
+def unread(user: User) -> int:
+    return user.notifications.filter(is_read=False).count()
+
+
+def mark_read(user: User, **which: str) -> None:
+    notifications = user.notifications.filter(is_read=False, **which)
+    if notifications.exists():  # Reading a page should not usually take the write lock.
+        notifications.update(is_read=True)

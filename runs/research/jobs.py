@@ -1,0 +1,40 @@
+"""Tell owners that their run has ended. Imported runs have none, and stay quiet."""
+
+from django.db.models import QuerySet
+
+from runs.core.lock import write_lock
+from runs.models import ACTIVE, Run, Status
+from runs.notifications import inbox
+from runs.notifications.inbox import Message
+
+DETAILS = {"completed": "The report is ready.", "partial": "It was cut off, so it may have gaps."}
+
+
+def unannounced() -> QuerySet[Run]:
+    return Run.objects.filter(to_announce=True).exclude(status__in=ACTIVE)
+
+
+def due() -> QuerySet[Run]:
+    return unannounced().filter(schedule=None)
+
+
+def announce_next() -> bool:
+    if run := next(iter(due()[:1]), None):
+        announce(run, message_for(run))
+    return run is not None
+
+
+def announce(run: Run, message: Message | None) -> bool:
+    """False if another worker came first."""
+    with write_lock():
+        is_first = bool(unannounced().filter(pk=run.pk).update(to_announce=False))
+        if is_first and message and run.owner:
+            inbox.post(run.owner, message)
+    return is_first
+
+
+def message_for(run: Run) -> Message | None:
+    if run.status == Status.CANCELLED and run.seltz_id is None:
+        return None
+    detail = DETAILS.get(run.outcome, "It has no result.")
+    return Message(f"{run.outcome.capitalize()}: {run}", detail, run.get_absolute_url())

@@ -1,0 +1,81 @@
+"""What people do with a schedule, and when it is next due."""
+
+from datetime import datetime
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from runs.core import permissions
+from runs.core.lock import write_lock
+from runs.models import Run, Schedule, User
+from runs.schedules.recurrence import Rule
+
+
+def rule_of(schedule: Schedule) -> Rule:
+    return Rule(schedule.every, schedule.weekday, schedule.day, schedule.at)
+
+
+def history(schedule: Schedule) -> QuerySet[Run]:
+    return Run.objects.filter(Q(schedule=schedule) | Q(pk=schedule.origin_id)).order_by("-id")
+
+
+def existing(run: Run, owner: User) -> Schedule | None:
+    return run.repeats.filter(owner=owner).first()
+
+
+def plan(schedule: Schedule, after: datetime | None = None) -> None:
+    """Save it with its next slot."""
+    slot = rule_of(schedule).next_slot(after or timezone.now(), schedule.owner.zone)
+    schedule.next_day, schedule.next_at = slot
+    schedule.save()
+
+
+def set_time_zone(user: User, name: str) -> None:
+    """A person's schedules all follow their clock."""
+    with write_lock():
+        if User.objects.filter(pk=user.pk).exclude(time_zone=name).update(time_zone=name):
+            for schedule in Schedule.objects.filter(owner=user):
+                plan(schedule)
+    user.time_zone = name
+
+
+def create(user: User, run: Run, time_zone: str, **rule: Any) -> Schedule:
+    permissions.require_submitter(user)
+    with write_lock():
+        if earlier := existing(run, user):
+            return earlier
+        set_time_zone(user, time_zone)
+        plan(schedule := Schedule(origin=run, owner=user, **rule))
+    return schedule
+
+
+def edit(user: User, schedule: Schedule, time_zone: str, **rule: Any) -> None:
+    permissions.require_manager(user, schedule, "change")
+    with write_lock():
+        set_time_zone(schedule.owner, time_zone)
+        _update(schedule, **rule)
+
+
+def pause(user: User, schedule: Schedule) -> None:
+    permissions.require_manager(user, schedule, "pause")
+    _update(schedule, paused_because=f"{user} paused it.")
+
+
+def resume(user: User, schedule: Schedule) -> None:
+    permissions.require_manager(user, schedule, "resume")
+    _update(schedule, paused_because="", failures=0)
+
+
+def delete(user: User, schedule: Schedule) -> None:
+    permissions.require_manager(user, schedule, "delete")
+    with write_lock():
+        schedule.delete()
+
+
+def _update(schedule: Schedule, **values: Any) -> None:
+    """Only these values: the worker may have changed the others since they were read."""
+    with write_lock():
+        if Schedule.objects.filter(pk=schedule.pk).update(**values):
+            schedule.refresh_from_db()
+            plan(schedule)

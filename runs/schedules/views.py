@@ -1,0 +1,97 @@
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_POST
+
+from runs.core import permissions
+from runs.core.errors import error_page
+from runs.core.http import Request
+from runs.models import Schedule, Status
+from runs.notifications import inbox
+from runs.schedules import compare, slots
+from runs.schedules.forms import DEFAULTS, ScheduleForm
+from runs.schemas import check
+from runs.schemas.response_format import SchemaError
+
+RUNS_PER_PAGE = 15
+
+
+def index(request: Request) -> HttpResponse:
+    schedules = list(permissions.schedules(request.user).order_by("-id"))
+    return render(request, "schedules/list.html", {"schedules": schedules})
+
+
+def show(request: Request, schedule_id: int) -> HttpResponse:
+    schedule = _find(request, schedule_id)
+    page = Paginator(slots.history(schedule), RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    history = []
+    for run in page:
+        before = run.predecessor() if run.status == Status.COMPLETED else None
+        history.append((run, compare.field_changes(before, run) if before else None))
+    context = {"schedule": schedule, "page": page, "history": history}
+    return render(request, "schedules/schedule.html", context)
+
+
+def new(request: Request, run_id: int) -> HttpResponse:
+    permissions.require_submitter(request.user)
+    run = permissions.find_run(request.user, run_id)
+    try:
+        check.validated(run.body.output_schema)
+    except SchemaError as error:
+        raise PermissionDenied(f"Its schema would fail every time. {error}") from None
+    if existing := slots.existing(run, request.user):
+        return redirect(existing)
+    form = ScheduleForm(request.POST or None, Schedule(origin=run, owner=request.user, **DEFAULTS))
+    if form.is_valid():
+        return redirect(slots.create(request.user, run, **form.cleaned_data))
+    return render(request, "schedules/edit.html", {"schedule": form.instance, "form": form})
+
+
+def edit(request: Request, schedule_id: int) -> HttpResponse:
+    schedule = _find(request, schedule_id)
+    permissions.require_manager(request.user, schedule, "change")
+    form = ScheduleForm(request.POST or None, schedule)
+    if form.is_valid():
+        slots.edit(request.user, schedule, **form.cleaned_data)
+        return redirect(schedule)
+    return render(request, "schedules/edit.html", {"schedule": schedule, "form": form})
+
+
+@require_POST
+def pause(request: Request, schedule_id: int) -> HttpResponse:
+    slots.pause(request.user, schedule := _find(request, schedule_id))
+    return redirect(schedule)
+
+
+@require_POST
+def resume(request: Request, schedule_id: int) -> HttpResponse:
+    slots.resume(request.user, schedule := _find(request, schedule_id))
+    return redirect(schedule)
+
+
+@require_POST
+def delete(request: Request, schedule_id: int) -> HttpResponse:
+    slots.delete(request.user, _find(request, schedule_id))
+    messages.success(request, "The schedule is deleted. Its runs are kept.")
+    return redirect("schedule_list")
+
+
+def comparison(request: Request, run_id: int, old_id: int | None = None) -> HttpResponse:
+    new = permissions.find_run(request.user, run_id)
+    if new.status != Status.COMPLETED:
+        return error_page(404, "There is nothing to compare", "This run has no result so far.")
+    if old_id is None:
+        old = new.predecessor()
+    else:
+        old = permissions.find_run(request.user, old_id, status=Status.COMPLETED)
+    if old is None:
+        return error_page(404, "There is nothing to compare with", "Use Run again on it first.")
+    inbox.mark_read(request.user, path=request.path)
+    context = {"old": old, "new": new, "comparison": compare.of(old, new)}
+    return render(request, "schedules/compare.html", context)
+
+
+def _find(request: Request, schedule_id: int) -> Schedule:
+    return permissions.find(permissions.schedules(request.user), schedule_id)

@@ -1,0 +1,106 @@
+"""Send queued runs to Seltz. A create is repeated only when it surely did not start."""
+
+import logging
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from runs.core import lifecycle
+from runs.core.backoff import backoff
+from runs.core.lock import write_lock
+from runs.models import Attempt, Batch, Run, SeltzHealth, Status
+from runs.seltz import errors
+from runs.seltz.envelope import Envelope
+from runs.sync import gateway, listing, queue
+
+log = logging.getLogger(__name__)
+
+# How old our view of the listing may be when we send. An older run of the same question that we
+# had not seen could otherwise be taken for ours.
+MAX_LISTING_AGE = timedelta(seconds=2)
+# Beyond the call's own timeout, for connecting and for recording the outcome.
+CALL_MARGIN = 1.5
+# A refused create is free, so a batch that is out of credit tries one row now and then.
+CREDIT_RETRY = timedelta(minutes=5)
+
+
+def is_due() -> bool:
+    return queue.next_run() is not None
+
+
+def send_next() -> bool:
+    if not is_due():
+        return False
+    # One unreadable run at the top of the listing must not stop all sending.
+    if (
+        SeltzHealth.load().synced_at < timezone.now() - MAX_LISTING_AGE
+        and not gateway.is_listing_down()
+    ):
+        listing.sync_page(listing.TOP)
+    gateway.wait_for_turn()
+    if attempt := _claim():
+        _send(attempt)
+    return attempt is not None
+
+
+def _claim() -> Attempt | None:
+    with write_lock():
+        run = queue.next_run()
+        if run is None:
+            return None
+        return Attempt.objects.create(
+            run=run,
+            fingerprint=run.fingerprint,
+            ends_at=timezone.now() + settings.SELTZ_TIMEOUT * CALL_MARGIN,
+            synced_since=SeltzHealth.load().synced_since,
+            key_digest=gateway.key_digest(),
+        )
+
+
+def _send(attempt: Attempt) -> None:
+    run, body = attempt.run, attempt.run.body
+    try:
+        envelope = gateway.call(
+            lambda client: client.create(body.query, body.output_schema, run.effort)
+        )
+    except errors.SeltzError as error:
+        log.warning("Run %s: create: %r (request id %r)", run.id, error.message, error.request_id)
+        _record_failure(attempt, error)
+    else:
+        _record_start(run, envelope)
+
+
+def _record_start(run: Run, envelope: Envelope) -> None:
+    with write_lock():
+        # If the reply was very late, the listing has already placed this run.
+        if not Run.objects.filter(seltz_id=envelope.id).exists():
+            lifecycle.apply(run.id, envelope)
+        SeltzHealth.change(out_of_credit_at=None)
+        Batch.objects.filter(pk=run.batch_id or 0).update(paused_until=None)
+
+
+def _record_failure(attempt: Attempt, error: errors.SeltzError) -> None:
+    with lifecycle.locked_run(attempt.run_id) as run:
+        unsettled, now = Attempt.objects.filter(pk=attempt.pk), timezone.now()
+        if not unsettled.exists():
+            return
+        lifecycle.set_error(run, error)
+        if isinstance(error, errors.Uncertain):
+            unsettled.update(ends_at=now)
+            lifecycle.save(run)
+            return
+        unsettled.delete()
+        if isinstance(error, errors.InsufficientCredits):
+            SeltzHealth.change(out_of_credit_at=now)
+        if run.cancel_asked_at:
+            lifecycle.end_locally(run, Status.CANCELLED)
+        elif run.batch_id and isinstance(error, errors.InsufficientCredits):
+            Batch.objects.filter(pk=run.batch_id).update(paused_until=now + CREDIT_RETRY)
+            lifecycle.save(run)
+        elif isinstance(error, errors.RETRYABLE):
+            run.failures += 1
+            run.due_at = now + backoff(run.failures, gateway.MAX_PAUSE)
+            lifecycle.save(run)
+        else:
+            lifecycle.end_locally(run, Status.REJECTED)

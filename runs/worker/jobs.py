@@ -1,0 +1,42 @@
+"""Every background job. Each is safe when two workers run it at once."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from runs.evidence.jobs import fetch, match
+from runs.notifications import jobs as notifications
+from runs.research import jobs as research
+from runs.schedules import jobs as schedules
+from runs.sync import cancel, importer, poll, reconcile, send
+from runs.tables import jobs as tables
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    is_due: Callable[[], bool]
+    step: Callable[[], bool | None]
+    """Does a little, and returns true if there may be more to do at once."""
+    every: float = 0
+    """The least number of seconds between the starts of two turns."""
+
+
+SEND = Job(send.is_due, send.send_next)
+# These wait while Seltz is being left alone.
+SELTZ_JOBS = {
+    "import": Job(importer.is_due, importer.import_page),
+    # Two senders, so that one create that hangs does not hold up the queue.
+    "send-1": SEND,
+    "send-2": SEND,
+    "cancel": Job(lambda: cancel.due().exists(), cancel.send_next_cancel),
+    "poll": Job(lambda: poll.due().exists(), poll.poll, every=1.5),
+    "reconcile": Job(lambda: reconcile.in_doubt().exists(), reconcile.resolve_unknown_creates, 2.5),
+    "fetch": Job(lambda: fetch.due().exists(), fetch.fetch_next),
+}
+JOBS = SELTZ_JOBS | {
+    "match": Job(lambda: match.due().exists(), match.match_next),
+    "schedules": Job(lambda: schedules.due().exists(), schedules.fire_next),
+    "announce-run": Job(lambda: research.due().exists(), research.announce_next),
+    "announce-change": Job(lambda: schedules.unannounced().exists(), schedules.announce_next),
+    "announce-batch": Job(lambda: tables.due().exists(), tables.announce_next),
+    "deliver": Job(lambda: notifications.due().exists(), notifications.send_next),
+}

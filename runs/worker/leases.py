@@ -1,0 +1,47 @@
+"""Run a job under a lease, which keeps other workers off it. That only saves wasted work."""
+
+import logging
+import threading
+import time
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from runs.models import Lease
+from runs.seltz.errors import SeltzError
+from runs.sync import gateway
+from runs.worker.jobs import JOBS
+
+log = logging.getLogger(__name__)
+
+TURN_SECONDS = 5
+
+_running = {name: threading.Lock() for name in JOBS}
+
+
+def run(name: str) -> None:
+    # A job that outlasts its lease takes no second thread, so it cannot crowd out the others.
+    if _running[name].acquire(blocking=False):
+        try:
+            _run_under_lease(name)
+        finally:
+            _running[name].release()
+
+
+def _run_under_lease(name: str) -> None:
+    job, began = JOBS[name], timezone.now()
+    # Short, so that work soon resumes when a worker is killed.
+    until = began + settings.SELTZ_TIMEOUT / 2
+    Lease.objects.get_or_create(name=name)
+    if not Lease.objects.filter(name=name, until__lte=began).update(until=until):
+        return
+    deadline = time.monotonic() + TURN_SECONDS
+    try:
+        while job.step() and time.monotonic() < deadline:
+            pass
+    except (gateway.Paused, SeltzError) as error:
+        log.debug("Job %s stopped early: %r", name, error)  # The gateway has reported it.
+    # After a crash the lease runs out by itself, which keeps the log readable.
+    next_due = began + timedelta(seconds=job.every)
+    Lease.objects.filter(name=name, until=until).update(until=next_due)

@@ -1,0 +1,18 @@
+"""Celery's two tasks. Neither carries anything that the database does not also hold."""
+
+from runs.worker import leases
+from runs.worker.tick import IdleThrottle
+from seltzdash.celery import app
+
+throttle = IdleThrottle()
+
+
+@app.task
+def tick() -> None:
+    for name in throttle.due():
+        work.apply_async((name,), expires=5)
+
+
+@app.task
+def work(name: str) -> None:
+    leases.run(name)

@@ -1,0 +1,61 @@
+from runs.core.submit import RunRequest
+from runs.models import Delivery, Destination, Notification, User
+from runs.tables import batches, plan
+
+
+def test_an_ended_run_is_announced_once_on_each_route(finished, tick, inbox, webhook, page):
+    run = finished()
+    tick(times=3)
+    (mail,), (hook,) = inbox, webhook.received
+    assert mail["Subject"] == hook["title"] == f"Sandbox. Completed: {run.title}"
+    assert (
+        run.get_absolute_url() in mail.get_content() and run.get_absolute_url() in hook["message"]
+    )
+    assert 'data-unread="1"' in page.get("/notifications/header/").text
+    assert 'data-unread="0"' in page.get(run.get_absolute_url()).text
+
+
+def test_mail_is_by_choice_and_imports_are_silent(finished, tick, inbox, seltz):
+    User.objects.update(wants_email=False)
+    seltz.start_elsewhere("Outside")
+    finished()
+    tick(31)
+    assert (inbox, Notification.objects.count()) == ([], 1)
+
+
+def test_a_batch_sends_one_message(analyst, tick, webhook):
+    planned = plan.make(b"A\n1\n2\n3\n4\n5", "{A}", 99)
+    batch, _ = batches.start(analyst, RunRequest("{A}"), planned, "", trial=True)
+    tick(6, times=4)
+    batches.run_rows(batch, analyst, batches.WAITING, batches.confirmation_token(batch, 2))
+    tick(6, times=4)
+    (hook,) = webhook.received
+    assert "5 completed, 0 failed" in hook["message"]
+
+
+def test_a_failed_delivery_is_recorded_and_retried(finished, tick, webhook, caplog):
+    webhook.status = 500
+    finished()
+    tick(20, times=2)
+    delivery = Delivery.objects.get()
+    assert delivery.tries > 1 and delivery.error and not delivery.sent_at
+    assert "secret" not in caplog.text + delivery.error
+    webhook.status = 200
+    tick(20, times=5)
+    assert len(webhook.received) == 1 and Delivery.objects.get().sent_at
+
+
+def test_a_question_cannot_become_markup_a_mention_or_a_header(finished, inbox, webhook):
+    finished("Hi\r\nBcc: x@evil.example <!channel> @everyone *b* _i_ [a](b) &lt; R&D snake_case")
+    (mail,), (hook,) = inbox, webhook.received
+    assert mail["Bcc"] is None and mail.get_content_type() == "text/plain"
+    assert not set(hook["title"]) & set("<>@*[]\n") and "&lt;" not in hook["title"]
+    assert hook["title"].endswith("R&D snake_case") and "_i_" not in hook["title"]
+
+
+def test_only_an_admin_enters_an_address_and_it_is_checked(page, admin_client):
+    add = "/admin/runs/destination/add/"
+    page.post(add, {"name": "Mine", "url": "json://127.0.0.1:1/"})
+    assert "does not know" in admin_client.post(add, {"name": "Bad", "url": "nonsense"}).text
+    admin_client.post(add, {"name": "Good", "url": "json://127.0.0.1:1/"})
+    assert [destination.name for destination in Destination.objects.all()] == ["Good"]

@@ -1,0 +1,77 @@
+import json
+import re
+
+import pytest
+
+from runs.models import Run
+from runs.research.examples import EXAMPLES
+from tests.conftest import fresh
+
+SCHEMA = {"type": "object", "properties": {"z": {"type": "string"}, "a": {"type": "string"}}}
+
+
+def test_the_permalink_exists_before_seltz_is_asked(page, seltz):
+    reply = page.post("/runs/new/", {"query": "Line one\r\nline two", "effort": "high"})
+    run = Run.objects.get()
+    assert (reply.url, run.body.query, run.cost) == (f"/runs/{run.id}/", "Line one\nline two", 1)
+    assert 'data-status="queued"' in page.get(reply.url).text
+    assert seltz.calls == []
+
+
+@pytest.mark.parametrize("wrapped", [False, True])
+def test_a_schema_may_be_bare_or_wrapped(page, wrapped):
+    wrapper = {"type": "json_schema", "json_schema": {"name": "result", "schema": SCHEMA}}
+    page.post(
+        "/runs/new/", {"query": "q", "output_schema": json.dumps(wrapper if wrapped else SCHEMA)}
+    )
+    assert Run.objects.get().body.output_schema == json.dumps(wrapper)
+
+
+def test_a_form_sent_twice_is_one_run_but_an_edited_one_is_another(page):
+    token = re.search(r'name="token" value="(\w+)"', page.get("/runs/new/").text)[1]
+    urls = [page.post("/runs/new/", {"query": q, "token": token}).url for q in ("a", "a", "b")]
+    assert urls[0] == urls[1] != urls[2]
+
+
+@pytest.mark.parametrize(
+    ("field", "value", "message"),
+    [
+        ("output_schema", '{\n"a": <b>', "Line 2, column 6"),
+        ("query", " ", "Write the question"),
+        ("query", "x" * 20_001, "at most 20000"),
+        ("query", "a\0", "Null characters"),
+        ("effort", "heroic", "valid choice"),
+    ],
+)
+def test_bad_input_is_explained_and_nothing_typed_is_lost(page, field, value, message):
+    typed = {"query": "<my question>", "output_schema": '{"type": "json_object"}'} | {field: value}
+    text = page.post("/runs/new/", typed).text
+    assert message in text
+    assert field == "query" or "&lt;my question&gt;" in text
+    assert field == "output_schema" or "json_object" in text
+    assert not Run.objects.exists()
+
+
+@pytest.mark.parametrize("number", range(1, len(EXAMPLES) + 1))
+def test_examples_fill_the_form_and_are_valid(page, number):
+    assert f"/runs/new/?example={number}" in page.get("/runs/").text
+    example = EXAMPLES[number - 1]
+    assert example.query in page.get(f"/runs/new/?example={number}").text
+    assert page.post("/runs/new/", example._asdict()).status_code == 302
+
+
+@pytest.mark.parametrize(("status", "words"), [(400, "refused this"), (402, "out of credit")])
+def test_a_rejection_is_explained_and_can_be_edited(finished, page, status, words):
+    run = finished(f"Quillfeather [sandbox: {status}]", SCHEMA, "low")
+    assert (run.status, run.cost) == ("rejected", 0)
+    text = page.get(run.get_absolute_url()).text
+    assert words in text and "Nothing was charged" in text and f"?from={run.id}" in text
+    form = page.get(f"/runs/new/?from={run.id}").text
+    assert f"[sandbox: {status}]" in form and 'value="low" checked' in form
+
+
+def test_editing_a_run_that_waits_for_the_key_replaces_it(finished, page):
+    run = finished("[sandbox: 401]")
+    assert "Edit and send again" in page.get(run.get_absolute_url()).text
+    page.post("/runs/new/", {"query": "Edited", "previous": run.id})
+    assert fresh(run).status == "cancelled"

@@ -1,0 +1,43 @@
+import pytest
+
+from runs.research import status_text
+from tests.sandbox.test_sandbox import PAIRS
+
+
+@pytest.mark.parametrize(("status", "reason"), PAIRS)
+def test_each_ending_has_its_own_words(finished, page, status, reason):
+    run = finished(f"Quillfeather [sandbox: {status} {reason}]")
+    text = page.get(run.get_absolute_url()).text
+    assert status_text.ENDINGS[status, reason].headline in text
+    assert f'data-status="{status}"' in text
+    assert ("Partial" in text) == (status == "completed" and reason != "finished")
+    assert 'id="refresher"' not in text
+
+
+def test_a_completed_run_without_text_says_so(finished, page):
+    assert "Seltz returned no report" in page.get(finished(output={}).get_absolute_url()).text
+
+
+def test_text_from_people_and_seltz_stays_text(finished, page, admin_client):
+    evil = '"><script>alert(1)</script>'
+    run = finished(
+        evil,
+        output={
+            "text": f"# {evil}\n{evil} [1]",
+            "structured": {evil: evil, "rows": [{evil: evil}]},
+            "sources": [
+                {"id": 1, "url": f"https://a.example/{evil}"},
+                {"id": 2, "url": "javascript:x"},
+            ],
+            "grounding": [{"field": f"{evil}x", "citations": [{"source_id": 9, "url": evil}]}],
+        },
+    )
+    for url in ("/runs/", run.get_absolute_url(), f"/runs/new/?from={run.id}", f"/runs/?q={evil}"):
+        text = page.get(url).text
+        assert "<script>alert" not in text and 'href="javascript' not in text
+    assert "<script>alert" not in admin_client.get(f"/admin/runs/run/{run.id}/change/").text
+
+
+@pytest.mark.parametrize("run_id", ["1", "9" * 40, "x"])
+def test_an_unknown_run_is_not_found(page, run_id):
+    assert page.get(f"/runs/{run_id}/").status_code == 404
