@@ -83,7 +83,7 @@ def many_outstanding(site, tab, dice):
         len(site.seltz.calls) / (time.time() - began),
         "a second",
     )
-    site.seltz.sandbox.sql("UPDATE run SET ends = starts")
+    site.seltz.sandbox.sql("UPDATE sandbox_run SET ends = starts")
     wait_until(lambda: "data-run=" not in site.session.get("/runs/?status=active").text, 120)
 
 
@@ -99,7 +99,7 @@ def one_old(site):
     calls = calls_in(site.seltz, 60)
     report("One old run behind them: `get` requests", calls.count("get"), "a minute")
     report("One old run behind them: `list` requests", calls.count("list"), "a minute")
-    site.seltz.sandbox.sql("UPDATE run SET ends = starts WHERE ends > ?", time.time())
+    site.seltz.sandbox.sql("UPDATE sandbox_run SET ends = starts WHERE ends > ?", time.time())
     time.sleep(5)
 
 

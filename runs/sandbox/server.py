@@ -2,13 +2,12 @@
 
 import secrets
 import sys
-from html import escape
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from runs import exactjson
-from runs.sandbox.corpus import NOTICE
+from runs.sandbox import corpus, documents, pages
 from runs.sandbox.service import EFFORTS, Sandbox
 from runs.seltz import contract, errors
 
@@ -35,20 +34,36 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_GET(self) -> None:
         self.body = self.rfile.read(int(self.headers.get("content-length", 0)))
-        slug = self.path.removeprefix("/pages/")
-        if slug in self.server.sandbox.corpus.pages:
-            self.reply(200, self.page(slug), "text/html")
+        path = urlsplit(self.path).path
+        if path.startswith("/pages/"):
+            self.serve_page(path.removeprefix("/pages/"))
         else:
             self.serve_api()
 
     do_POST = do_GET
 
+    def serve_page(self, slug: str) -> None:
+        sandbox = self.server.sandbox
+        page = pages.find(sandbox.world.companies, sandbox.pages_url, slug)
+        if slug == documents.STYLESHEET:
+            self.reply(200, (corpus.DATA / slug).read_text(), "text/css")
+        elif page.slug != slug:
+            self.reply(301, "", "text/plain", location=page.slug)
+        elif page.is_pdf:
+            self.reply(200, documents.pdf(page), "application/pdf")
+        else:
+            self.reply(page.status, documents.html(page), "text/html")
+
     def serve_api(self) -> None:
         self.reply(*self.answer())
 
     def answer(self) -> tuple[int, str]:
+        sandbox, path = self.server.sandbox, urlsplit(self.path).path
+        if sandbox.pace and path != "/v1/fetch":  # A fetch takes as long as its pages do.
+            sandbox.sleep(sandbox.pace.call())
+        creates = (self.command, path) == ("POST", contract.RUNS_PATH)
         try:
-            return 200, exactjson.dumps(self.route())
+            return 201 if creates else 200, exactjson.dumps(self.route())
         except errors.Rejected as error:
             return error.status, exactjson.dumps(contract.error_body(error))
 
@@ -69,21 +84,15 @@ class Handler(BaseHTTPRequestHandler):
                 return sandbox.fetch(contract.read_fetch(self.body))
         raise errors.NotFound("No such endpoint")
 
-    def page(self, slug: str) -> str:
-        corpus = self.server.sandbox.corpus
-        title = escape(corpus.titles[slug])
-        paragraphs = "".join(f"<p>{escape(s.text)}</p>" for s in corpus.pages[slug])
-        return (
-            '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">'
-            f'<title>{title} (fictional)</title><link rel="stylesheet" href="/static/base.css">'
-            f'<main class="narrow"><p class="note">{NOTICE}</p><h1>{title}</h1>{paragraphs}</main>'
-        )
-
-    def reply(self, status: int, text: str, kind: str = "application/json", **extra: str) -> None:
-        body = text.encode()
+    def reply(
+        self, status: int, content: str | bytes, kind: str = "application/json", **extra: str
+    ) -> None:
+        body = content
+        if isinstance(body, str):
+            body, kind = body.encode(), f"{kind}; charset=utf-8"
         self.send_response(status)
         headers = {
-            "content-type": f"{kind}; charset=utf-8",
+            "content-type": kind,
             "content-length": str(len(body)),
             "x-request-id": f"sandbox_req_{secrets.token_hex(6)}",
             contract.SANDBOX_HEADER: "1",

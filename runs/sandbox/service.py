@@ -1,68 +1,65 @@
 """The sandbox's runs. Each is planned when it is created, and the clock does the rest."""
 
-import re
 import secrets
 import sqlite3
-import threading
 import time
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
 from runs import exactjson
-from runs.sandbox.corpus import Corpus
-from runs.sandbox.research import Research
+from runs.sandbox.answer import answer
+from runs.sandbox.directives import Directives
+from runs.sandbox.fetch import failure, fetch
+from runs.sandbox.pace import SlowPace
+from runs.sandbox.store import Store
+from runs.sandbox.world import World
 from runs.seltz import contract, errors
-from runs.seltz.envelope import STOP_REASONS
 
 EFFORTS = ("low", "medium", "high", "max")
-# A question can order its own fate: [sandbox: failed timeout], [sandbox: 30s], [sandbox: 402].
-ORDER = re.compile(r"\[sandbox:([^\]]{0,80})\]")
-SCHEMA = """
-    PRAGMA journal_mode=WAL;
-    CREATE TABLE IF NOT EXISTS run (
-        number INTEGER PRIMARY KEY, id TEXT UNIQUE, created REAL, starts REAL, ends REAL,
-        status TEXT, stop_reason TEXT, request TEXT, output TEXT
-    );
-"""
 
 
 class Sandbox:
-    def __init__(self, database: str, pages_url: str = "", seconds: float = 4) -> None:
-        self.corpus = Corpus.load()
+    def __init__(
+        self,
+        database: str,
+        pages_url: str = "",
+        seconds: float = 4,
+        slow: bool = False,
+        seed: int = 0,
+    ) -> None:
+        """A run takes `seconds`, unless the sandbox is `slow`. Then `seed` decides each delay."""
+        store = Store(database)
+        self.sql, self.world = store.sql, World(store)
         self.pages_url = pages_url
         self.seconds = seconds
         self.step_seconds = 1.0
-        self._lock = threading.Lock()
-        self._db = sqlite3.connect(database, check_same_thread=False, isolation_level=None)
-        self._db.row_factory = sqlite3.Row
-        self._db.executescript(SCHEMA)
+        self.pace = SlowPace(seed) if slow else None
 
     def now(self) -> float:
         return time.time()
 
-    def sql(self, statement: str, *values: Any) -> list[sqlite3.Row]:
-        with self._lock:
-            return self._db.execute(statement, values).fetchall()
+    def sleep(self, seconds: float) -> None:
+        time.sleep(seconds)
 
     def create(self, request: contract.Create) -> dict[str, Any]:
-        seconds, outcome = self._orders(request.query)
+        chosen, effort = Directives.read(request.query), request.effort or "medium"
+        seconds, outcome = chosen.seconds, chosen.outcome
+        if seconds is None:
+            seconds = self.pace.run(effort) if self.pace else self.seconds
         output: dict[str, Any] = {}
         try:
             if _breaks_strict(request.output_schema):
                 outcome = ("failed", "invalid_output")
             elif outcome[0] == "completed":
-                research = Research(self.corpus, self.pages_url, request.query)
-                output = research.output(request.output_schema)
+                asked = replace(request, query=chosen.question)
+                output = answer(self.world, self.pages_url, asked, effort, chosen.drift)
         except (AttributeError, TypeError):  # As at Seltz, a bad schema is accepted, then fails.
             outcome = ("failed", "invalid_output")
-        echo = {
-            "query": request.query,
-            "output_schema": request.output_schema,
-            "effort": request.effort,
-        }
+        echo = {"query": request.query, "output_schema": request.output_schema, "effort": effort}
         run_id, now = f"sandbox_{secrets.token_hex(10)}", self.now()
         self.sql(
-            "INSERT INTO run VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO sandbox_run VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)",
             *(run_id, now, now + min(seconds / 4, 1), now + seconds, *outcome),
             *(exactjson.dumps(echo), exactjson.dumps(output)),
         )
@@ -74,7 +71,8 @@ class Sandbox:
     def page(self, limit: int, after: str) -> dict[str, Any]:
         below = self._row(after)["number"] if after else 2**62
         rows = self.sql(
-            "SELECT * FROM run WHERE number < ? ORDER BY number DESC LIMIT ?", below, limit + 1
+            "SELECT * FROM sandbox_run WHERE number < ? ORDER BY number DESC LIMIT ?",
+            *(below, limit + 1),
         )
         runs = [self._envelope(row, self.now()) for row in rows[:limit]]
         return {"runs": runs, "next": runs[-1]["id"] if len(rows) > limit else None}
@@ -84,43 +82,28 @@ class Sandbox:
         now = self.now()
         stops = now if now < self._row(run_id)["starts"] else now + self.step_seconds
         self.sql(
-            "UPDATE run SET ends = ?, status = 'cancelled', stop_reason = 'cancelled',"
+            "UPDATE sandbox_run SET ends = ?, status = 'cancelled', stop_reason = 'cancelled',"
             " output = '{}' WHERE id = ? AND ends > ?",
             *(stops, run_id, stops),
         )
         return self.get(run_id)
 
-    def fetch(self, urls: list[str]) -> dict[str, Any]:
-        """It knows only its own pages, and connects to nothing."""
-        results = [{"requested_url": url} | self._fetch_one(url) for url in urls]
+    def fetch(self, request: contract.Fetch) -> dict[str, Any]:
+        """Pages are fetched side by side, so the call takes as long as the slowest."""
+        limit = request.timeout_ms / 1000
+        delays = {url: self.pace.page() if self.pace else 0 for url in request.urls}
+        self.sleep(min(max(delays.values()), limit))
+        results = []
+        for url, delay in delays.items():
+            result = fetch(self.world.companies, self.pages_url, url)
+            if result["status"] == "ok":
+                late = failure("timeout", "The page did not answer in time")
+                result = late if delay > limit else result | {"fetched_at": _stamp(self.now())}
+            results.append({"requested_url": url} | result)
         return {"request_id": f"sandbox_{secrets.token_hex(6)}", "results": results}
 
-    def _fetch_one(self, url: str) -> dict[str, Any]:
-        if (slug := url.rpartition("/")[2]) in self.corpus.pages:
-            text = self.corpus.markdown(slug)
-            return {"status": "ok", "markdown": text, "fetched_at": _stamp(self.now())}
-        code = "unsupported_content_type" if url.endswith(".pdf") else "not_found"
-        return {
-            "status": "error",
-            "error": {"code": code, "message": "The sandbox has no such page"},
-        }
-
-    def _orders(self, query: str) -> tuple[float, tuple[str, str]]:
-        seconds, outcome = self.seconds, ("completed", "finished")
-        for order in ORDER.findall(query):
-            match order.split():
-                case [status, reason] if reason in STOP_REASONS.get(status, ()):
-                    outcome = (status, reason)
-                case [word] if re.fullmatch(r"\d{1,6}(\.\d+)?s", word):
-                    seconds = float(word[:-1])
-                case [word] if word in map(str, errors.BY_STATUS):
-                    raise errors.BY_STATUS[int(word)]("The question ordered this refusal")
-                case _:
-                    raise errors.InvalidRequest(f"The sandbox has no order `{order.strip()}`")
-        return seconds, outcome
-
     def _row(self, run_id: str) -> sqlite3.Row:
-        if rows := self.sql("SELECT * FROM run WHERE id = ?", run_id):
+        if rows := self.sql("SELECT * FROM sandbox_run WHERE id = ?", run_id):
             return rows[0]
         raise errors.NotFound("No such run")
 

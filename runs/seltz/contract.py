@@ -21,6 +21,12 @@ class Create:
     effort: str | None
 
 
+@dataclass(frozen=True, slots=True)
+class Fetch:
+    urls: list[str]
+    timeout_ms: int = 75_000
+
+
 def read_object(body: bytes, known: Collection[str]) -> dict[str, Any]:
     try:
         data = exactjson.loads(body.decode())
@@ -48,15 +54,21 @@ def read_create(body: bytes, efforts: Collection[str]) -> Create:
     return Create(query, schema, effort)
 
 
-def read_fetch(body: bytes) -> list[str]:
-    urls = read_object(body, ("urls",)).get("urls")
+def read_fetch(body: bytes) -> Fetch:
+    data = read_object(body, ("urls", "timeout_ms"))
+    urls, timeout = data.get("urls"), data.get("timeout_ms")
     if not isinstance(urls, list) or not 1 <= len(urls) <= 20:
         raise InvalidRequest("`urls` must hold 1 to 20 addresses")
     for url in urls:
-        is_web = isinstance(url, str) and url.lower().startswith(("http://", "https://"))
-        if not is_web or len(url.encode()) > 2048 or urls.count(url) > 1:
-            raise InvalidRequest("Each address must be distinct, http(s) and at most 2,048 bytes")
-    return urls
+        is_bare = isinstance(url, str) and url and url == url.strip()
+        if not is_bare or len(url.encode()) > 2048 or urls.count(url) > 1:
+            raise InvalidRequest("Each address must be distinct, unpadded and of 1 to 2,048 bytes")
+    if timeout is None:
+        return Fetch(urls)
+    digits = timeout.text if isinstance(timeout, exactjson.Number) else ""
+    if not (digits.isdecimal() and len(digits) <= 5 and 1000 <= int(digits) <= 75_000):
+        raise InvalidRequest("`timeout_ms` must be a whole number from 1,000 to 75,000")
+    return Fetch(urls, int(digits))
 
 
 def read_paging(query_string: str) -> tuple[int, str]:

@@ -34,7 +34,9 @@ def api(request):
 
 
 def create(api, query, **more):
-    return api.post(RUNS, json={"query": query, **more}).raise_for_status().json()
+    reply = api.post(RUNS, json={"query": query, **more})
+    assert reply.status_code == 201
+    return reply.json()
 
 
 def ended(api, run):
@@ -57,10 +59,14 @@ def test_a_run_from_pending_to_its_output(api):
     run = ended(api, run)
     output = run["output"]
     assert run["created_at"] <= run["started_at"] <= run["completed_at"]
-    assert json.loads(output["structured"]) == {"ceo": "Inès Varrowmere", "x": None}
+    assert output["structured"] == {"ceo": "Inès Varrowmere", "x": None}
     citation = {"source_id": 1, "url": output["sources"][0]["url"]}
     assert output["grounding"] == [{"field": "ceo", "citations": [citation]}]
     assert api.post(f"{RUNS}/{run['id']}/cancel").json() == run
+
+
+def test_the_effort_that_ran_is_echoed_when_none_was_sent(api):
+    assert ended(api, create(api, "[sandbox: 0s]"))["request"]["effort"] == "medium"
 
 
 def test_all_eight_endings(api):

@@ -35,10 +35,7 @@ def next_day(tick):
 
 
 def appoint(seltz, ceo):
-    sentence = seltz.sandbox.corpus.companies[0].sentences[2]
-    sentence.facts["ceo"], sentence.text = ceo, f"The chief executive is {ceo}."
-    if ceo is None:
-        del sentence.facts["ceo"]
+    seltz.sandbox.world.change("Quillfeather Robotics", ceo=ceo)
 
 
 def test_one_changed_field_sends_one_message_that_names_it(

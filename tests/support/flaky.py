@@ -57,7 +57,7 @@ class LaggingSandbox(Sandbox):
         return time.time() + self.skew
 
     def page(self, limit, after):
-        recent = self.sql("SELECT id FROM run WHERE created > ?", self.now() - self.lag)
+        recent = self.sql("SELECT id FROM sandbox_run WHERE created > ?", self.now() - self.lag)
         hidden = {row["id"] for row in recent} if self.lag else ()
         if hidden and not after:
             after = min(hidden, key=lambda run_id: self._row(run_id)["number"])
@@ -67,8 +67,8 @@ class LaggingSandbox(Sandbox):
 class FlakySeltz(Server):
     hang_seconds = 0.4
 
-    def __init__(self, seconds=10, rate=0, seed=0):
-        super().__init__(LaggingSandbox(":memory:", seconds=seconds))
+    def __init__(self, seconds=10, rate=0, seed=0, slow=False):
+        super().__init__(LaggingSandbox(":memory:", seconds=seconds, slow=slow, seed=seed))
         self.RequestHandlerClass = FlakyHandler
         self.calls, self.injected = [], 0
         self.script = defaultdict(list)
@@ -103,11 +103,11 @@ class FlakySeltz(Server):
     def edit(self, seltz_id, **columns):
         for column, value in columns.items():
             stored = json.dumps(value) if isinstance(value, dict) else value
-            self.sandbox.sql(f"UPDATE run SET {column} = ? WHERE id = ?", stored, seltz_id)
+            self.sandbox.sql(f"UPDATE sandbox_run SET {column} = ? WHERE id = ?", stored, seltz_id)
 
     @property
     def started(self):
-        return [row["id"] for row in self.sandbox.sql("SELECT id FROM run ORDER BY number")]
+        return [row["id"] for row in self.sandbox.sql("SELECT id FROM sandbox_run ORDER BY number")]
 
     def stop(self):
         self.shutdown()

@@ -197,7 +197,7 @@ def test_a_listing_that_always_fails_is_reported_and_stops_nothing(ask, tick, se
 def test_a_run_that_seltz_has_forgotten_can_be_cancelled(ask, tick, seltz, analyst):
     run = ask()
     tick()
-    seltz.sandbox.sql("DELETE FROM run")
+    seltz.sandbox.sql("DELETE FROM sandbox_run")
     cancel(run.id, analyst)
     tick(20, times=20)
     assert (fresh(run).status, fresh(run).cost) == ("cancelled", run.cost)

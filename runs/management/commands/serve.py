@@ -22,6 +22,9 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         add_address(parser)
+        parser.add_argument(
+            "--slow-sandbox", action="store_true", help="make the sandbox as slow as Seltz"
+        )
 
     def handle(self, host: str, port: int, workers: int, **options: Any) -> None:
         ip, port = free_address(host, port)
@@ -35,8 +38,9 @@ class Command(BaseCommand):
             os.environ["SELTZDASH_SANDBOX_URL"] = f"http://127.0.0.1:{sandbox_port}"
             commands["sandbox"] = [
                 *(*PYTHON, "runs.sandbox", "--port", str(sandbox_port)),
-                *("--database", str(settings.DATA_DIR / "sandbox-service.sqlite3")),
+                *("--database", str(settings.DATABASES["default"]["NAME"])),
                 *("--pages-url", f"{settings.SITE_URL}/sandbox"),
+                *(["--slow"] if options["slow_sandbox"] else []),
             ]
         commands["web server"] = web_server(ip, port, workers)
         commands["worker"] = [*PYTHON, "seltzdash", "worker", "--beat"]
