@@ -1,6 +1,10 @@
+from urllib.parse import quote
+
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponse
+
+RELAYED = ("content-type", "location")
 
 
 @login_not_required
@@ -10,7 +14,10 @@ def page(request: HttpRequest, slug: str) -> HttpResponse:
         raise Http404
     import httpx  # Here, because with a real key the web server never needs it.
 
-    reply = httpx.get(f"{settings.SELTZ_BASE_URL}/pages/{slug}", trust_env=False)
-    if not reply.is_success:
+    reply = httpx.get(f"{settings.SELTZ_BASE_URL}/pages/{quote(slug)}", trust_env=False)
+    if reply.status_code not in (200, 301, 403, 503):
         raise Http404
-    return HttpResponse(reply.content)
+    headers = {name: reply.headers[name] for name in RELAYED if name in reply.headers}
+    if slug.endswith(".pdf"):  # Some browsers show no PDF under our content security policy.
+        headers["content-disposition"] = "attachment"
+    return HttpResponse(reply.content, status=reply.status_code, headers=headers)

@@ -4,5 +4,5 @@ from runs.core import sandbox_pages, views
 
 urlpatterns = [
     path("healthz", views.healthz, name="healthz"),
-    path("sandbox/<slug:slug>", sandbox_pages.page, name="sandbox_page"),
+    path("sandbox/<str:slug>", sandbox_pages.page, name="sandbox_page"),
 ]
