@@ -24,7 +24,7 @@ def _record(**properties: Any) -> dict[str, Any]:
     }
 
 
-def _table(name: str, /, **columns: str) -> str:
+def _table(name: str, /, **columns: Any) -> str:
     return json.dumps(_record(**{name: {"type": "array", "items": _record(**columns)}}), indent=2)
 
 
@@ -34,10 +34,10 @@ def _question(in_sandbox: str, at_seltz: str) -> str:
 
 EXAMPLES = [
     Example(
-        "A cited briefing",
+        "A long cited report",
         _question(
-            "What does Quillfeather Robotics do, and how was its last year?",
-            "What does ASML do, and how was its last financial year?",
+            "Give an overview of the energy storage market and its main companies.",
+            "Give an overview of the grid battery market and its main companies.",
         ),
     ),
     Example(
@@ -55,5 +55,24 @@ EXAMPLES = [
             "Which were the largest semiconductor acquisitions of the last twelve months?",
         ),
         _table("acquisitions", acquirer="string", target="string", date="string", price="number"),
+    ),
+    Example(
+        "A wide table of companies",
+        "Find 20 companies in energy storage.",
+        _table(
+            "companies",
+            name="string",
+            description="string",
+            website="string",
+            city="string",
+            founded="integer",
+            ceo="string",
+            employees="integer",
+            revenue="number",
+            profitable="boolean",
+            funding="number",
+            last_round_date="string",
+            investors={"type": ["array", "null"], "items": {"type": "string"}},
+        ),
     ),
 ]
