@@ -22,8 +22,9 @@ def html(page: Page) -> str:
 
 
 def pdf(page: Page) -> bytes:
-    """One sheet of plain text."""
-    prose = [part.strip("#* ") for part in page.body.split("\n\n") if not part.startswith("|")]
+    """One sheet of plain text, without the table."""
+    body = re.sub(r"## Key facts\n\n(\|.*\n)+\n", "", page.body)
+    prose = [part.strip("#* ") for part in body.split("\n\n")]
     lines = [line for part in [NOTICE, *prose] for line in [*textwrap.wrap(part, 88), ""]]
     shown = " ".join("(" + re.sub(r"([()\\])", r"\\\1", line) + ") '" for line in lines)
     stream = f"BT /F 11 Tf 15 TL 60 790 Td {shown} ET"
