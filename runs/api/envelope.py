@@ -32,7 +32,7 @@ def of(run: Run, site: str) -> dict[str, Any]:
         "request": {
             "query": run.body.query,
             "output_schema": _decoded(run.body.output_schema),
-            "effort": run.effort or None,
+            "effort": run.body.effort_that_ran or run.effort or None,
         },
         "output": _output(run.body.output) if status == Status.COMPLETED else {},
         "permalink": site + run.get_absolute_url(),

@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs import exactjson
+from runs.core import spending
 from runs.core.lock import mark_changed, write_lock
 from runs.models import Attempt, Body, OwnError, Run, Status, Transition
 from runs.search import index
@@ -85,6 +86,7 @@ def _advance(run: Run, envelope: Envelope) -> None:
     now, status = timezone.now(), _status(envelope)
     run.seltz_id, run.failures, run.due_at = envelope.id, 0, now
     set_error(run, None)
+    run.cost = spending.price(envelope.effort or run.effort)  # What ran, which Seltz may choose.
     if not _is_known(envelope):
         message = f"Seltz reports the status “{envelope.status}”, which seltzdash does not know."
         set_error(run, SeltzError(message, code=OwnError.UNKNOWN_STATUS))

@@ -157,7 +157,13 @@ class Body(models.Model):
     envelope = models.TextField(blank=True)
 
     @cached_property
+    def _parsed(self) -> Envelope | None:
+        return Envelope.read(exactjson.loads(self.envelope)) if self.envelope else None
+
+    @cached_property
     def output(self) -> Output:
-        if not self.envelope:
-            return Output("", "", [], {})
-        return Envelope.read(exactjson.loads(self.envelope)).output
+        return self._parsed.output if self._parsed else Output("", "", [], {})
+
+    @property
+    def effort_that_ran(self) -> str:
+        return self._parsed.effort if self._parsed else ""

@@ -4,10 +4,12 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.processes import ADMIN, PASSWORD, Serve
+from tests.support.processes import ADMIN, PASSWORD, Serve, Session
 from tests.support.services import require
 
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+QUIET = [
+    f"--disable-{part}" for part in ("background-networking", "component-update", "gpu", "quic")
+]
 expect.set_options(timeout=20_000)
 
 
@@ -34,7 +36,7 @@ def open_tab(browser):
     contexts, faults = [], []
 
     def open_tab(url, **options):
-        context = browser.new_context(base_url=url, **options)
+        context = browser.new_context(base_url=url, reduced_motion="reduce", **options)
         contexts.append(context)
         tab = context.new_page()
         tab.on("pageerror", lambda error: faults.append(error.stack))
@@ -47,9 +49,18 @@ def open_tab(browser):
     assert faults == []
 
 
+@pytest.fixture(scope="package")
+def admin_cookies(site):
+    """Checking a password is slow on purpose, so it is done once."""
+    cookies = Session(site.url).cookies.items()
+    return [{"name": name, "value": value, "url": site.url} for name, value in cookies]
+
+
 @pytest.fixture
-def tab(site, open_tab):
-    return sign_in(open_tab(site.url))
+def tab(site, open_tab, admin_cookies):
+    tab = open_tab(site.url)
+    tab.context.add_cookies(admin_cookies)
+    return tab
 
 
 def sign_in(tab, username="admin"):

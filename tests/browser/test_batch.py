@@ -1,9 +1,11 @@
 import openpyxl
+import pytest
 from playwright.sync_api import expect
 
 NAMES = ["Quillfeather", "Brambleworth", "Lumenmoss", "Zephyrquay"]
 
 
+@pytest.mark.full
 def test_from_a_messy_file_to_a_workbook(tab):
     lines = [f"{NAMES[number % 4]}, Süd {number};{number:03}" for number in range(198)]
     lines += [";999", "", lines[0]]

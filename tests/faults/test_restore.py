@@ -45,6 +45,7 @@ def restored(seltz, tmp_path):
     return restored
 
 
+@pytest.mark.full
 def test_sqlite(restored, tmp_path):
     def back_up(settings):
         copy = tmp_path / "backup.sqlite3"

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from runs.evidence.matcher import Matcher
+from runs.evidence.matching.matcher import Matcher
 from runs.exactjson import Number
 from runs.sandbox import corpus
 from tests.sandbox.conftest import FIND, record, table

@@ -3,6 +3,8 @@ import shutil
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from runs.sandbox.service import Sandbox
 from runs.sandbox.store import Store
 from runs.seltz.contract import Create
@@ -42,6 +44,7 @@ def test_runs_in_the_separate_file_of_the_first_version_are_carried_over(tmp_pat
     assert (runs[1]["status"], json.loads(runs[2]["output"].text)) == ("running", {"text": "Kept"})
 
 
+@pytest.mark.full
 def test_a_run_under_way_in_a_backup_finishes_after_the_restore(tmp_path):
     old, new, copy = tmp_path / "old", tmp_path / "new", tmp_path / "copy.sqlite3"
     old.mkdir(), (new / "data").mkdir(parents=True)

@@ -59,7 +59,8 @@ def upgraded(transactional_db, seltz, clock, settings):
     settings.SECRET_KEY = FACTS["secret_key"]
     clock.move_to(datetime.fromisoformat(FACTS["now"]))
     for run in lines("seltz.jsonl"):
-        seltz.sandbox.sql(f"INSERT INTO run VALUES ({', '.join('?' * len(run))})", *run.values())
+        marks = ", ".join("?" * len(run))
+        seltz.sandbox.sql(f"INSERT INTO sandbox_run VALUES ({marks})", *run.values())
     drop_everything()
     try:
         load(create_released_tables())
