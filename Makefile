@@ -3,13 +3,16 @@ HOST ?= 127.0.0.1
 PORT ?= 8000
 BIN = .venv/bin
 
-.PHONY: run test lint bench lock
+.PHONY: run test test-all lint bench lock
 
 run: .venv/run.done
 	@exec $(BIN)/seltzdash serve --host $(HOST) --port $(PORT)
 
 test: .venv/dev.done
 	$(BIN)/pytest -n auto $(ARGS)
+
+test-all: .venv/dev.done
+	$(BIN)/pytest -n 2 -m "" $(ARGS)
 
 lint: .venv/dev.done
 	$(BIN)/ruff check .

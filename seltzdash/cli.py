@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import sys
@@ -32,6 +33,7 @@ def main() -> None:
 
 def run(arguments: list[str]) -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "seltzdash.settings"
+    gc.set_threshold(30_000)  # As in wsgi.py: it also shortens every start.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # Whatever the locale: questions are printed.
     try:

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 from concurrent.futures import ThreadPoolExecutor
@@ -18,6 +19,7 @@ from tests.support.receivers import inbox, webhook  # noqa: F401
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+gc.set_threshold(50_000)  # At the default, looking for cycles is a large part of the suite's time.
 
 
 @pytest.fixture(autouse=True)
@@ -131,4 +133,4 @@ def together(work, times=6):
 
 def pytest_xdist_auto_num_workers():
     """More than there are cores, because browser and process tests mostly wait."""
-    return min(2 * os.cpu_count(), 8)
+    return min(os.cpu_count() + 1, 8)

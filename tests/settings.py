@@ -30,3 +30,4 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
 DATABASES["default"]["CONN_MAX_AGE"] = 0
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SESSION_COOKIE_AGE = 50 * 365 * 86400  # Outlasts any move of the test clock.
+WHITENOISE_AUTOREFRESH = True  # Or every test client would index the static files.

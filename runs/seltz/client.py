@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Sequence
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 import httpx
 
@@ -26,11 +26,14 @@ class Client:
         self._key = api_key
         # A stuck read is simply asked again, so it need not hold up the others for long.
         self._read_timeout = min(timeout, 10)
+        is_local = base_url.startswith(("http://127.0.0.1:", "http://localhost:"))
         self._http = httpx.Client(
             base_url=base_url,
             headers={"x-api-key": api_key, "user-agent": "seltzdash"},
             timeout=httpx.Timeout(timeout, connect=min(timeout, 5)),
-            trust_env=urlsplit(base_url).hostname not in ("127.0.0.1", "localhost"),
+            # Plain HTTP on this machine needs no proxy and no certificates, which are slow to load.
+            trust_env=not is_local,
+            verify=not is_local,
         )
         self.reached_sandbox = False
 

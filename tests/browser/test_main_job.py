@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import expect_status, sign_in, start_run
@@ -58,6 +59,7 @@ def test_from_the_setup_link_to_a_shared_result(open_tab, tmp_path, request):
     expect(tab.get_by_label("Question", exact=True)).to_have_value(re.compile("^Compare Quill"))
 
 
+@pytest.mark.full
 def test_cancel_from_the_run_page_and_from_the_list(tab):
     start_run(tab, "Slow one [sandbox: 600s]")
     expect_status(tab, "running")
@@ -73,6 +75,7 @@ def test_cancel_from_the_run_page_and_from_the_list(tab):
     expect(row.get_by_role("link")).to_be_focused()
 
 
+@pytest.mark.full
 def test_a_refresh_keeps_scroll_focus_selection_and_what_is_open(tab):
     other = tab.context.new_page()
     for number in range(6):
@@ -92,6 +95,7 @@ def test_a_refresh_keeps_scroll_focus_selection_and_what_is_open(tab):
     expect(tab.locator(".menu")).to_have_attribute("open", "")
 
 
+@pytest.mark.full
 def test_a_hidden_tab_rests_and_an_expired_login_leaves_the_page(tab):
     tab.goto("/runs/?status=failed")
     hide = "Object.defineProperty(document, 'hidden', {value: %s, configurable: true})"
@@ -106,6 +110,7 @@ def test_a_hidden_tab_rests_and_an_expired_login_leaves_the_page(tab):
     assert sign_in(tab).url.endswith("/runs/?status=failed")
 
 
+@pytest.mark.full
 def test_an_expired_login_keeps_a_half_written_question(tab):
     tab.goto("/runs/new/")
     tab.get_by_label("Question", exact=True).fill("Half written [sandbox: 0s]")
@@ -117,6 +122,7 @@ def test_an_expired_login_keeps_a_half_written_question(tab):
     expect_status(tab, "completed")
 
 
+@pytest.mark.full
 def test_submitting_and_reading_without_javascript(site, open_tab):
     tab = sign_in(open_tab(site.url, java_script_enabled=False))
     start_run(tab, "Brambleworth [sandbox: 0s]")
@@ -128,6 +134,7 @@ def test_submitting_and_reading_without_javascript(site, open_tab):
     expect(tab.locator("[data-report]")).to_contain_text("tidal turbines")
 
 
+@pytest.mark.full
 def test_an_ended_run_shows_in_the_tabs_title(tab):
     start_run(tab, "Tell me when done [sandbox: 2s]")
     tab.goto("/notifications/")

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 from tests.browser.conftest import expect_status, sign_in
 from tests.schemas.test_check import PYDANTIC
 
+pytestmark = pytest.mark.full
+
 
 @pytest.fixture
 def result(tab):

@@ -55,6 +55,7 @@ def test_one_page_in_twenty_passes_a_timeout_of_ten_seconds(fetch, seltz):
     assert max(seltz.waits) == 10
 
 
+@pytest.mark.full
 def test_serve_can_make_it_slow(tmp_path):
     url = f"http://127.0.0.1:{(port := free_port())}"
     server = Process(tmp_path, "serve", "--port", port, "--slow-sandbox", **ADMIN)

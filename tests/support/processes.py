@@ -99,7 +99,7 @@ class Serve(Process):
 
 class Session(httpx.Client):
     def __init__(self, url, username="admin", **options):
-        super().__init__(base_url=url, trust_env=False, timeout=120, **options)
+        super().__init__(base_url=url, trust_env=False, verify=False, timeout=120, **options)
         self.get("/accounts/login/")
         reply = self.send_form("/accounts/login/", username=username, password=PASSWORD)
         assert reply.status_code == 302, reply.text
