@@ -24,40 +24,64 @@ class Finding:
 
 
 @dataclass(frozen=True, slots=True)
-class ReviewState:
+class ReviewEntry:
+    """One stored review. A confirmation repeats the correction that it confirms."""
+
+    id: int
     verdict: str
     correction: str
+    correction_type: str
+    source_url: str
     note: str
     by: str
+    by_id: int
     at: datetime
 
+    @property
+    def action(self) -> str:
+        if self.verdict == "wrong":
+            return "Corrected" if self.correction else "Marked wrong"
+        return {"confirmed": "Confirmed", "reopened": "Reset to Seltz’s value"}.get(
+            self.verdict, "Note"
+        )
+
     def __str__(self) -> str:
-        said = f"Marked {self.verdict} by {self.by} on {self.at:%Y-%m-%d}"
+        said = f"{self.action} by {self.by} on {self.at:%Y-%m-%d}"
         return f"{said}: {self.note}" if self.note else said
 
 
 @dataclass(frozen=True, slots=True)
 class Assessment:
     finding: Finding | None = None
-    review: ReviewState | None = None
+    """About Seltz's value, also once that is corrected."""
+    reviews: tuple[ReviewEntry, ...] = ()
+    """Oldest first."""
 
     @property
-    def needs_review(self) -> bool:
-        return bool(self.finding and self.finding.verdict != "found" and not self.review)
+    def decision(self) -> ReviewEntry | None:
+        """The review that counts: the latest, leaving aside plain notes."""
+        last = next((entry for entry in reversed(self.reviews) if entry.verdict != "note"), None)
+        return None if last is None or last.verdict == "reopened" else last
 
     @property
     def is_wrong(self) -> bool:
-        return self.review is not None and self.review.verdict == "wrong"
+        """Whether the team has set Seltz's value aside, with or without a correction."""
+        decision = self.decision
+        return bool(decision and (decision.verdict == "wrong" or decision.correction))
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.finding and self.finding.verdict != "found" and not self.decision)
 
     @property
     def columns(self) -> dict[str, str]:
-        """As exports give it."""
-        found, review = self.finding, self.review
+        """As the review trail of an export gives it."""
+        found, decision = self.finding, self.decision
         return {
             "evidence": EVIDENCE_LABELS[found.verdict] if found else "",
             "passage": found.before + found.match + found.after if found else "",
-            "review": str(review or ""),
-            "correction": review.correction if review else "",
+            "review": " | ".join(map(str, self.reviews)),
+            "correction": decision.correction if decision else "",
         }
 
 

@@ -1,10 +1,12 @@
 """People's verdicts on values, kept beside Seltz's value and never over it."""
 
+from collections import defaultdict
+
 from django.utils import timezone
 
 from runs.core import lifecycle, permissions
 from runs.core.lock import mark_changed
-from runs.evidence.assessment import Assessment, Finding, ReviewState
+from runs.evidence.assessment import Assessment, Finding, ReviewEntry
 from runs.models import Check, Review, Run, User
 
 VERDICTS = ("confirmed", "wrong", "reopened")
@@ -30,17 +32,20 @@ def recount(run_id: int) -> None:
 
 
 def assessments_of(run: Run) -> dict[str, Assessment]:
-    """For many runs, first `select_related("source_check")` and `prefetch_related("reviews")`."""
+    """For many runs, first `select_related("source_check")` and `prefetch_related("reviews__by")`."""
     check = getattr(run, "source_check", None)
-    assessments = {
-        key: Assessment(Finding(**found))
-        for key, found in (check.findings if check else {}).items()
-    }
+    findings = {key: Finding(**found) for key, found in (check.findings if check else {}).items()}
+    entries = defaultdict(list)
     for review in run.reviews.all():
-        when = timezone.localtime(review.at)
-        state = ReviewState(review.verdict, review.correction, review.note, str(review.by), when)
-        finding = assessments.get(review.key, Assessment()).finding
-        assessments[review.key] = Assessment(
-            finding, None if review.verdict == "reopened" else state
-        )
-    return assessments
+        entries[review.key].append(_entry(review))
+    return {
+        key: Assessment(findings.get(key), tuple(entries.get(key, ())))
+        for key in (*findings, *entries)
+    }
+
+
+def _entry(review: Review) -> ReviewEntry:
+    return ReviewEntry(
+        *(review.pk, review.verdict, review.correction, review.correction_type, review.source_url),
+        *(review.note, str(review.by), review.by_id, timezone.localtime(review.at)),
+    )

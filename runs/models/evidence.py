@@ -35,12 +35,14 @@ class Check(models.Model):
 
 
 class Review(models.Model):
-    """What a person said of one value. The latest counts, and none is ever changed."""
+    """What a person said of one value. None is ever changed."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="reviews")
     key = models.TextField()
-    verdict = models.CharField(max_length=10, help_text="confirmed, wrong or reopened.")
-    correction = models.TextField(blank=True)
+    verdict = models.CharField(max_length=10, help_text="confirmed, wrong, reopened or note.")
+    correction = models.TextField(blank=True, help_text="As it was typed.")
+    correction_type = models.CharField(max_length=10, blank=True)
+    source_url = models.CharField(max_length=2048, blank=True, help_text="Of the correction.")
     note = models.TextField(blank=True)
     by = models.ForeignKey(User, models.PROTECT)
     at = models.DateTimeField(auto_now_add=True)

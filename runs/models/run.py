@@ -50,6 +50,7 @@ class Run(models.Model):
     id = models.BigAutoField(primary_key=True)
     owner = models.ForeignKey(User, models.PROTECT, null=True, db_index=False)
     title = models.CharField(max_length=200)
+    has_own_title = models.BooleanField(default=False, help_text="Or else it is the question.")
     effort = models.CharField(max_length=40, blank=True)
     has_schema = models.BooleanField(default=False)
     cost = models.DecimalField("estimated cost", max_digits=9, decimal_places=2, default=0)
@@ -124,6 +125,11 @@ class Run(models.Model):
     @property
     def created_at(self) -> datetime:
         return self.time_of(self.id)
+
+    @property
+    def heading(self) -> str:
+        """What stands above its result when that leaves the team."""
+        return self.title if self.has_own_title else self.body.query
 
     @property
     def scope(self) -> str:

@@ -19,6 +19,9 @@ class ShareLink(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField()
     revoked_at = models.DateTimeField(null=True)
+    shows_corrections = models.BooleanField(
+        default=True, help_text="Links made by version 0.1 promised to show none."
+    )
 
     class Meta:
         verbose_name = "public link"

@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, ClassVar
@@ -37,6 +37,8 @@ class Value:
     path: str
     data: Any
     sources: tuple[Source, ...]
+    original: "Value | None" = None
+    """Seltz's value, where the team has corrected or withheld it."""
 
     @property
     def key(self) -> str:
@@ -55,6 +57,8 @@ class Value:
             return str(self.data)
         if self.data is None:
             return ""
+        if isinstance(self.data, bool):
+            return "Yes" if self.data else "No"
         return "(none)" if self.data in ([], {}) else exactjson.dumps(self.data)
 
     @property
@@ -90,6 +94,8 @@ class Value:
 
     @property
     def grounding(self) -> str:
+        if self.original:
+            return "withheld" if self.data is None else "corrected"
         return "missing" if self.data is None else "cited" if self.sources else "uncited"
 
 
@@ -151,6 +157,17 @@ def values(node: Node) -> Iterator[Value]:
     else:
         for item in node.items if isinstance(node, Items) else node.rows:
             yield from values(item)
+
+
+def map_values(node: Node, change: Callable[[Value], Value]) -> Any:
+    """The same tree, with each value passed through `change`."""
+    if isinstance(node, Value):
+        return change(node)
+    if isinstance(node, Record):
+        return Record(node.path, {key: map_values(n, change) for key, n in node.entries.items()})
+    if isinstance(node, Items):
+        return Items([map_values(item, change) for item in node.items])
+    return Table(node.columns, [map_values(row, change) for row in node.rows])
 
 
 class _Builder:

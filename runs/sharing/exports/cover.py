@@ -53,8 +53,8 @@ def checked(data: Fields, assessments: Assessments) -> list[list[str]]:
 
 def remark(value: Value, assessments: Assessments) -> str:
     """What must stand right beside a value that a person found wrong."""
-    review = assessments.get(value.key, Assessment()).review
-    if review is None or review.verdict != "wrong":
+    review = assessments.get(value.key, Assessment()).decision
+    if review is None or not (review.verdict == "wrong" or review.correction):
         return ""
     return f" (corrected to {review.correction})" if review.correction else " (marked wrong)"
 

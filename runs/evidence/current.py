@@ -1,0 +1,54 @@
+"""A value has one current form: the team's correction, else Seltz's value, and nothing if it is
+marked wrong with no correction. Pages, exports and public links all get it from here."""
+
+from dataclasses import replace
+
+from runs.evidence import corrections
+from runs.evidence.assessment import Assessment, Assessments
+from runs.results import fields
+from runs.results.fields import Fields, Value
+from runs.seltz.envelope import Source
+
+
+def data(original: Fields, assessments: Assessments, with_corrections: bool = True) -> Fields:
+    """Without corrections, every value that the team has set aside is withheld."""
+    wrong = {key: assessment for key, assessment in assessments.items() if assessment.is_wrong}
+    if not (wrong and original.root):
+        return original
+    root = fields.map_values(
+        original.root,
+        lambda v: _replaced(v, wrong[v.key], with_corrections) if v.key in wrong else v,
+    )
+    return replace(original, root=root, values=list(fields.values(root)))
+
+
+def _replaced(value: Value, assessment: Assessment, with_corrections: bool) -> Value:
+    review = assessment.decision
+    if not (review and review.correction and with_corrections):
+        return replace(value, data=None, sources=(), original=value)
+    try:
+        kind = review.correction_type or corrections.type_of(value)
+        corrected = corrections.parse(review.correction, kind)
+    except ValueError:  # Version 0.1 took any text.
+        corrected = review.correction
+    sources = (Source(None, review.source_url),) if review.source_url else ()
+    return replace(value, data=corrected, sources=sources, original=value)
+
+
+def notice(current: Fields | None) -> str:
+    """To stand above the report, whose prose is never rewritten."""
+    counts = current.counts if current else {}
+    done = [
+        f"{verb} {count} {'value' if count == 1 else 'values'}"
+        for verb, count in (
+            ("corrected", counts.get("corrected")),
+            ("withheld", counts.get("withheld")),
+        )
+        if count
+    ]
+    if not done:
+        return ""
+    return (
+        f"The team has {' and '.join(done)} in the data. The report is as the AI agent wrote it, "
+        "so where the two differ, go by the data."
+    )
