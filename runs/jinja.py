@@ -14,8 +14,9 @@ from django_htmx.jinja import htmx_script
 from jinja2 import Environment
 from markupsafe import Markup
 
-from runs.core import health, permissions, spending
+from runs.core import guard, health, permissions, spending
 from runs.core.http import site_url
+from runs.evidence import current
 from runs.evidence.assessment import EVIDENCE_LABELS
 from runs.models import User
 from runs.notifications import inbox
@@ -63,9 +64,13 @@ def environment(**options: Any) -> Environment:
         evidence_labels=EVIDENCE_LABELS,
         field_types=builder.TYPES,
         get_messages=get_messages,
+        corrections_notice=current.notice,
+        guard=guard.inputs,
+        shown_price=guard.price,
         has_key=not settings.SANDBOX,
         htmx_script=htmx_script,
         links=links,
+        max_fields=builder.MAX_FIELDS,
         now=timezone.now,
         price=spending.price,
         problem=health.problem,

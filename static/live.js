@@ -4,6 +4,8 @@
 // What the reader, not the server, decides.
 const READER_STATE = new Set(["open", "aria-sort", "data-sorted", "data-lit", "data-flipped"]);
 
+const canHover = matchMedia("(hover: hover)"); // A touch leaves :hover behind.
+
 function morph(node, fresh) {
   if (node.nodeType !== Node.ELEMENT_NODE) {
     if (node.nodeValue !== fresh.nodeValue) node.nodeValue = fresh.nodeValue;
@@ -17,7 +19,21 @@ function morph(node, fresh) {
     if (value === null) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
-  morphChildren(node, fresh);
+  if (node.matches("[data-steady]:hover") && canHover.matches) morphRows(node, fresh);
+  else morphChildren(node, fresh);
+}
+
+// Under the pointer, rows change where they stand. They come and go once it has left.
+function morphRows(list, fresh) {
+  for (const row of list.children) {
+    const wanted = fresh.querySelector(`#${row.id}`);
+    if (wanted) morph(row, wanted);
+  }
+  list.onmouseleave = () => {
+    list.onmouseleave = null;
+    document.getElementById("refresher").dataset.seen = "";
+    htmx.trigger(document.body, "refresh");
+  };
 }
 
 function morphChildren(parent, fresh) {
@@ -76,13 +92,11 @@ document.addEventListener("htmx:configRequest", (event) => {
 
 // An expired login leaves for the sign-in page, unless that would throw away what was typed.
 document.addEventListener("htmx:beforeOnLoad", (event) => {
-  const isWriting = [...document.querySelectorAll("textarea")].some(({ value }) => value.trim());
+  const typedIn = document.querySelectorAll("main [data-draft] :is(textarea, input[type=text], input:not([type])), #review input:not([type])");
+  const isWriting = [...typedIn].some(({ value, name }) => value.trim() && name !== "list_name");
   const isSignedOut = Boolean(event.detail.xhr.getResponseHeader("HX-Redirect"));
   document.getElementById("signed-out").hidden = !(isWriting && isSignedOut);
   if (isWriting && isSignedOut) event.preventDefault();
-  // Signing in again changes the token that forms must carry.
-  const token = document.cookie.match(/(?:^|; )csrftoken=(\w+)/)?.[1];
-  if (token) for (const input of document.getElementsByName("csrfmiddlewaretoken")) input.value = token;
 });
 
 document.addEventListener("htmx:afterRequest", ({ detail: { xhr, elt } }) => {

@@ -1,43 +1,98 @@
-// The passage behind the selected value, and keys that step through the values that need review.
-import { selectValue } from "./selection.js";
+// The evidence and reviews of the selected value, and keys that step through those that need review.
+// The form is part of the page, so it takes keys at once however slow the network is.
+import { request } from "./feedback.js";
+import { selectValue, selected } from "./selection.js";
+import { showTimes } from "./times.js";
 
-const selected = () => document.querySelector("#inspector:not([hidden]) header") && document.querySelector(".value[data-lit]");
+const byId = (id) => document.getElementById(id);
+const TYPED = ["correction", "source_url", "note"];
+// By a value's key: what was typed for it and not saved, and the version that its writer saw.
+const drafts = new Map();
+// By a value's key: our own last review, which the page may not show yet.
+const savedVersions = new Map();
+let shownHtml;
 
-function showEvidence(value) {
-  const panel = Object.assign(document.createElement("div"), { id: "evidence" });
-  document.getElementById("inspector").append(panel);
-  const address = `${document.getElementById("values").dataset.panel}?${new URLSearchParams({ key: value.dataset.key })}`;
-  htmx.ajax("GET", address, { source: panel, target: panel, swap: "outerHTML" });
+const addressOf = ({ dataset: { key } }) => `${byId("values").dataset.panel}?${new URLSearchParams({ key })}`;
+const versionOf = ({ dataset: { key, version = 0 } }) => Math.max(version, savedVersions.get(key) ?? 0);
+
+async function showEvidence(value) {
+  const html = await request(addressOf(value)).then((reply) => reply.text(), () => shownHtml ?? "The evidence could not be loaded.");
+  if (value !== selected() || html === shownHtml) return;
+  byId("evidence").innerHTML = shownHtml = html;
+  showTimes();
+}
+
+function showForm(value) {
+  const form = byId("review");
+  if (!form) return;
+  const draft = drafts.get(value.dataset.key) ?? {};
+  form.dataset.state = `${value.dataset.grounding} ${value.dataset.review ?? ""}`;
+  for (const name of TYPED) if (form[name].value !== (draft[name] ?? "")) form[name].value = draft[name] ?? "";
+  form.querySelector(".errors").textContent = draft.error ?? "";
+}
+
+function draftOf(value) {
+  if (!drafts.has(value.dataset.key)) drafts.set(value.dataset.key, {});
+  return drafts.get(value.dataset.key);
+}
+
+async function save(value, form, button) {
+  const draft = draftOf(value);
+  const body = new URLSearchParams(new FormData(form, button));
+  body.set("seen", JSON.stringify({ review: `#${draft.version ?? versionOf(value)}` }));
+  try {
+    const { errors, version } = await (await request(addressOf(value), body, [200, 409])).json();
+    delete draft.version;
+    draft.error = errors.join(" ");
+    if (!errors.length) {
+      savedVersions.set(value.dataset.key, version);
+      for (const name of TYPED) if (draft[name] === body.get(name)) delete draft[name];
+    }
+  } catch (error) {
+    draft.error = `Not saved. ${error.message}`;
+  }
+  // The reviewer may have moved on, and must not miss a failure.
+  if (draft.error && value !== selected()) goTo(value);
+  if (value === selected()) {
+    showForm(value);
+    const isDone = !draft.error && !TYPED.some((name) => draft[name]);
+    if (isDone && form.contains(document.activeElement)) value.querySelector(".text").focus({ preventScroll: true });
+  }
+  htmx.trigger(document.body, "refresh");
+}
+
+function goTo(value) {
+  value.querySelector(".text").focus();
+  history.replaceState(null, "", `#${value.id}`);
+  selectValue(value);
 }
 
 function step(direction) {
   const values = [...document.querySelectorAll(".value[id]")];
   if (direction < 0) values.reverse();
   const from = values.indexOf(selected()) + 1;
-  const next = [...values.slice(from), ...values.slice(0, from)].find((value) => "open" in value.dataset);
-  if (!next) return;
-  next.querySelector(".text").focus();
-  history.replaceState(null, "", `#${next.id}`);
-  selectValue(next);
+  const wanted = byId("checked")?.matches("[data-checked]") ? "[data-open]" : ":not([data-review])";
+  const next = [...values.slice(from), ...values.slice(0, from)].find((value) => value.matches(wanted));
+  if (next) goTo(next);
 }
 
 const KEYS = {
   j: () => step(1),
   k: () => step(-1),
-  c: () => document.querySelector("#inspector:not([hidden]) [value=confirmed]")?.click(),
-  w: () => document.querySelector("#inspector:not([hidden]) [name=correction]")?.focus(),
+  c: () => selected() && byId("review")?.querySelector("[value=confirmed]").click(),
+  w: () => selected() && byId("review")?.correction.focus(),
 };
 
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
-  // Enter would press "Mark wrong", which a note alone does not mean.
-  if (key === "Enter" && target.matches("#evidence input") && !target.form.correction.value) event.preventDefault();
   const isTyping = target.matches("input:not([type=checkbox]), textarea, select");
   if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !KEYS[key]) return;
   event.preventDefault();
   KEYS[key]();
 });
 document.addEventListener("click", (event) => {
+  // The second click of a double click may land on the button that has taken the first's place.
+  if (event.detail > 1 && event.target.closest("#review button")) event.preventDefault();
   const sign = event.target.closest(".value[id] .sign");
   if (event.target.closest("#next-open")) step(1);
   if (!sign) return;
@@ -45,10 +100,26 @@ document.addEventListener("click", (event) => {
   selectValue(sign.closest(".value"));
   document.querySelector("#inspector button").focus();
 });
-document.addEventListener("selected", ({ target }) => showEvidence(target));
-document.addEventListener("htmx:afterSettle", ({ detail }) => {
-  // Saving replaces the form that had the focus.
-  if (detail.requestConfig?.elt.method === "post") selected()?.querySelector(".text").focus({ preventScroll: true });
-  document.dispatchEvent(new Event("updated"));
+document.addEventListener("input", ({ target }) => {
+  if (target.form?.id !== "review") return;
+  const draft = draftOf(selected());
+  draft[target.name] = target.value;
+  draft.version ??= versionOf(selected());
 });
-if (selected()) showEvidence(selected());
+document.addEventListener("submit", (event) => {
+  if (event.target.id !== "review") return;
+  event.preventDefault();
+  save(selected(), event.target, event.submitter);
+});
+
+function show(value) {
+  showForm(value);
+  showEvidence(value);
+}
+document.addEventListener("selected", ({ target }) => {
+  byId("evidence").innerHTML = "";
+  shownHtml = undefined;
+  show(target);
+});
+document.addEventListener("updated", () => selected() && show(selected()));
+if (selected()) show(selected());

@@ -11,6 +11,8 @@ const GROUNDING = {
   cited: "Seltz cites:",
   uncited: "Seltz gave no source for this value. Check it before you use it.",
   missing: "Seltz did not find this, and left it empty.",
+  corrected: "This is the team’s correction of Seltz’s value.",
+  withheld: "The team found Seltz’s value to be wrong.",
 };
 
 function clear() {
@@ -55,8 +57,9 @@ function selectSource(source) {
   CSS.highlights?.set("cited", new Highlight(...footnotes.map(sentenceOf)));
 }
 
-export function selectValue(value) {
-  clear();
+/** Lights the value and its sources, describes it in the inspector, and returns the sources. */
+function describe(value) {
+  for (const node of all("[data-lit]")) node.removeAttribute("data-lit");
   const cites = all("[data-source]", value);
   const sources = cites.map((cite) => document.getElementById(cite.dataset.source));
   light([value, ...sources]);
@@ -68,14 +71,23 @@ export function selectValue(value) {
   const copy = make("button", { type: "button", className: "small quiet" }, "Copy link");
   copy.dataset.copy = `#${value.id}`;
   const close = make("button", { type: "button", className: "small quiet", ariaLabel: "Close", onclick: deselect }, "×");
-  const inspector = document.getElementById("inspector");
-  inspector.replaceChildren(
-    make("header", {}, make("code", {}, value.dataset.field), copy, close),
+  const parts = make("div", {},
+    make("header", {}, make("span", {}, value.dataset.label), copy, close),
     make("strong", {}, value.querySelector(".text").textContent.slice(0, 160)),
     make("p", { className: "muted" }, GROUNDING[value.dataset.grounding]),
     ...addresses,
   );
-  inspector.hidden = false;
+  const shown = document.getElementById("selected");
+  if (shown.innerHTML !== parts.innerHTML) shown.replaceChildren(...parts.childNodes);
+  return sources;
+}
+
+export const selected = () => document.querySelector("#inspector:not([hidden])") && document.querySelector(".value[data-lit]");
+
+export function selectValue(value) {
+  clear();
+  const sources = describe(value);
+  document.getElementById("inspector").hidden = false;
   // Only the list of sources scrolls: the page stays where the reader is.
   if (sources.length) document.getElementById("sources").scrollTo({ top: sources[0].offsetTop });
   value.dispatchEvent(new Event("selected", { bubbles: true }));
@@ -109,5 +121,6 @@ document.addEventListener("click", (event) => {
   else if (!link && target.matches(".value[id]")) selectValue(target);
 });
 document.addEventListener("keydown", ({ key }) => key === "Escape" && document.querySelector("[data-lit]") && deselect());
+document.addEventListener("updated", () => selected() && describe(selected()));
 addEventListener("hashchange", () => follow(location.hash));
 follow(location.hash);

@@ -3,7 +3,7 @@
 const collator = new Intl.Collator(undefined, { numeric: true });
 
 function keyOf(cell) {
-  const value = cell.querySelector(".value:not([data-grounding=missing])");
+  const value = cell.querySelector(".value:not([data-grounding=missing], [data-grounding=withheld])");
   if (!value) return null;
   const text = value.querySelector(".text").textContent;
   return { text, number: /^-?\d+(\.\d+)?(e[-+]?\d+)?$/i.test(text) ? Number(text) : NaN };

@@ -14,11 +14,12 @@ function ago(moment) {
   const seconds = (moment - Date.now()) / 1000;
   if (Math.abs(seconds) > 30 * UNITS.day) return day.format(moment);
   const unit = Object.keys(UNITS).find((name) => Math.abs(seconds) >= UNITS[name]);
-  if (!unit) return "just now";
+  // Our clock and the server's may differ by a little.
+  if (!unit) return seconds > 10 ? "in under a minute" : "just now";
   return relative.format(Math.round(seconds / UNITS[unit]), unit).replace(".", "");
 }
 
-function showTimes(say = ago) {
+export function showTimes(say = ago) {
   for (const time of document.querySelectorAll("time[datetime]")) {
     const moment = new Date(time.dateTime);
     time.title = exact.format(moment);

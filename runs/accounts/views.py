@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST
 
 from runs.accounts import first_admin, preferences, tokens
 from runs.accounts.forms import FirstAdminForm, PreferencesForm, TokenForm
+from runs.core import guard
 from runs.core.errors import error_page
 from runs.core.http import Request
 
@@ -49,8 +50,15 @@ def create_token(request: Request) -> HttpResponse:
     if request.method != "POST":
         return redirect("account")
     form = TokenForm(request.POST)
-    if form.is_valid():
-        return _account_page(request, secret=tokens.create(request.user, form.cleaned_data["name"]))
+    # A double click shows only its second answer, so that must hold the same secret as the first.
+    secret = tokens.new_secret(request.user, request.POST.get("token"), request.POST.get("name"))
+
+    def create() -> str:
+        tokens.create(request.user, form.cleaned_data["name"], secret)
+        return "account"
+
+    if guard.submit(request, form, create):
+        return _account_page(request, secret=secret if tokens.exists(secret) else "")
     return _account_page(request, token_form=form)
 
 

@@ -13,15 +13,15 @@ def cancel(run_id: int, user: User) -> Run:
         # As at Seltz, cancelling a run that has ended is never an error.
         if run.is_active:
             permissions.require_manager(user, run, "cancel")
-        cancel_all(Run.objects.filter(pk=run_id))
+        cancel_all(Run.objects.filter(pk=run_id), user)
     return Run.objects.get(pk=run_id)
 
 
-def cancel_all(runs: QuerySet[Run]) -> int:
+def cancel_all(runs: QuerySet[Run], user: User) -> int:
     with write_lock():
         now = timezone.now()
         count = runs.filter(status__in=ACTIVE, cancel_asked_at=None).update(
-            cancel_asked_at=now, cancel_due_at=now, revision=F("revision") + 1
+            cancel_asked_at=now, cancel_due_at=now, cancelled_by=user, revision=F("revision") + 1
         )
         lifecycle.cancel_unsent(runs)
         mark_changed()

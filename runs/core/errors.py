@@ -1,9 +1,11 @@
-"""Error pages. They read nothing from the database, which may be what is wrong."""
+"""Error pages. They are drawn without the database, which may be what is wrong."""
 
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.template.loader import render_to_string
 
+from runs.core.http import page_of, to_sign_in
 from runs.models import SeltzHealth
 
 
@@ -42,10 +44,16 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
+    """Signing in or out, in any tab, outdates the forms that are open."""
+    if request.resolver_match and request.resolver_match.url_name == "login":
+        if request.user.is_authenticated:
+            return redirect(request.get_full_path())  # Which goes on to the page that it was for.
+    elif not request.user.is_authenticated and page_of(request):
+        return to_sign_in(request)
     return error_page(
         403,
         "That form has expired",
-        "Nothing was done or spent. Go back, copy what you typed, and reload the page.",
+        "Nothing was done or spent. Go back, reload the page, and send it again.",
     )
 
 

@@ -2,14 +2,12 @@
 
 import contextlib
 import ipaddress
-from collections.abc import Callable
-from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 from django.conf import settings
-from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
 from django_htmx.http import HttpResponseClientRedirect
 from django_htmx.middleware import HtmxDetails
 
@@ -21,14 +19,21 @@ class Request(HttpRequest):
     htmx: HtmxDetails
 
 
-class SignInRequired(LoginRequiredMiddleware):
-    def handle_no_permission(self, request: Any, view_func: Callable[..., Any]) -> Any:
-        if not request.htmx:
-            return super().handle_no_permission(request, view_func)
-        # A plain redirect would be followed unseen, and the sign-in form put into the page.
-        page = urlsplit(request.htmx.current_url or "")._replace(scheme="", netloc="").geturl()
-        query = urlencode({"next": page or request.get_full_path()})
-        return HttpResponseClientRedirect(f"{reverse(settings.LOGIN_URL)}?{query}")
+def page_of(request: HttpRequest) -> str:
+    """The page of ours from which a form or a script sent this request, if it says."""
+    source = urlsplit(request.headers.get("hx-current-url") or request.headers.get("referer", ""))
+    path = source._replace(scheme="", netloc="").geturl()
+    is_ours = source.netloc == request.get_host() and url_has_allowed_host_and_scheme(path, None)
+    return path if is_ours else ""
+
+
+def to_sign_in(request: HttpRequest) -> HttpResponse:
+    """And afterwards back to the page, not to the address that its form or script used."""
+    query = {"next": page_of(request) or request.get_full_path()}
+    address = reverse(settings.LOGIN_URL, query=query)
+    # A script would follow a plain redirect unseen, and take the sign-in form for its answer.
+    is_script = "HX-Request" in request.headers
+    return HttpResponseClientRedirect(address) if is_script else HttpResponseRedirect(address)
 
 
 def site_url(request: HttpRequest) -> str:

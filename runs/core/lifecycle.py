@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs import exactjson
-from runs.core import spending
+from runs.core import health, spending
 from runs.core.lock import mark_changed, write_lock
 from runs.models import Attempt, Body, OwnError, Run, Status, Transition
 from runs.search import index
@@ -94,7 +94,7 @@ def _advance(run: Run, envelope: Envelope) -> None:
         return
     steps = []
     if run.status == Status.QUEUED:
-        run.accepted_at = envelope.created_at or now
+        run.accepted_at, run.key_digest = envelope.created_at or now, health.key_digest()
         steps.append(_enter(run, Status.PENDING, run.accepted_at))
     # `started_at` also reveals a `running` that fell between two polls.
     if run.status == Status.PENDING and (envelope.started_at or status == Status.RUNNING):
@@ -104,7 +104,7 @@ def _advance(run: Run, envelope: Envelope) -> None:
         run.ended_at, run.cancel_due_at = envelope.completed_at or now, None
         run.stop_reason = envelope.stop_reason
         steps.append(_enter(run, status, run.ended_at))
-        index.add_report(run.id, envelope.output.text)
+        index.add_report(run, envelope.output.text)
         log.log(logging.INFO if run.owner_id else logging.DEBUG, "Run %s %s", run.id, status)
     Transition.objects.bulk_create(steps)
     Body.objects.filter(pk=run.id).update(envelope=exactjson.dumps(envelope.data))

@@ -73,6 +73,15 @@ def non_submitters() -> list[User]:
     return [user for user in User.objects.all() if not can_submit(user)]
 
 
+def admins() -> list[User]:
+    return list(User.objects.filter(role=Role.ADMIN, is_active=True))
+
+
+def require_admin(user: User) -> None:
+    if not user.is_admin:
+        raise PermissionDenied("Only an admin can decide that.")
+
+
 def require_submitter(user: User) -> None:
     if not can_submit(user):
         raise PermissionDenied(

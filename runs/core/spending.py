@@ -7,10 +7,11 @@ from django.conf import settings
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
+from runs.core.refusal import Refused
 from runs.models import Run, StoredPage, Team, User
 
 
-class OverLimit(Exception):
+class OverLimit(Refused):
     pass
 
 

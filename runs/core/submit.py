@@ -24,6 +24,7 @@ class RunRequest:
     """The whole `response_format` object as JSON, or nothing."""
     effort: str = ""
     previous: Run | None = None
+    title: str = ""
 
 
 def submission_key(*parts: object) -> str:
@@ -58,7 +59,8 @@ def insert(asks: Sequence[RunRequest], first_id: int, **fields: object) -> list[
     runs = Run.objects.bulk_create(
         Run(
             id=run_id,
-            title=Run.title_for(ask.query),
+            title=Run.title_for(ask.title or ask.query),
+            has_own_title=bool(ask.title),
             effort=ask.effort,
             has_schema=bool(ask.output_schema),
             cost=spending.price(ask.effort),
@@ -72,5 +74,5 @@ def insert(asks: Sequence[RunRequest], first_id: int, **fields: object) -> list[
         Body(run=run, query=ask.query, output_schema=ask.output_schema)
         for run, ask in zip(runs, asks, strict=True)
     )
-    index.add_questions((body.run_id, body.query) for body in bodies)
+    index.add_questions((body.run_id, f"{body.query} {body.run.own_title}") for body in bodies)
     return runs

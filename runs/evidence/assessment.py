@@ -64,6 +64,11 @@ class Assessment:
         return None if last is None or last.verdict == "reopened" else last
 
     @property
+    def version(self) -> int:
+        """Moves with every review that could change the value, so not with a note."""
+        return max((entry.id for entry in self.reviews if entry.verdict != "note"), default=0)
+
+    @property
     def is_wrong(self) -> bool:
         """Whether the team has set Seltz's value aside, with or without a correction."""
         decision = self.decision

@@ -7,22 +7,28 @@ from runs.evidence import corrections
 from runs.evidence.assessment import Assessment, Assessments
 from runs.results import fields
 from runs.results.fields import Fields, Value
+from runs.results.result import Result
 from runs.seltz.envelope import Source
 
 
 def data(original: Fields, assessments: Assessments, with_corrections: bool = True) -> Fields:
     """Without corrections, every value that the team has set aside is withheld."""
-    wrong = {key: assessment for key, assessment in assessments.items() if assessment.is_wrong}
-    if not (wrong and original.root):
+    if not (original.root and any(assessment.is_wrong for assessment in assessments.values())):
         return original
     root = fields.map_values(
-        original.root,
-        lambda v: _replaced(v, wrong[v.key], with_corrections) if v.key in wrong else v,
+        original.root, lambda v: value(v, assessments.get(v.key, Assessment()), with_corrections)
     )
     return replace(original, root=root, values=list(fields.values(root)))
 
 
-def _replaced(value: Value, assessment: Assessment, with_corrections: bool) -> Value:
+def result(original: Result, assessments: Assessments, with_corrections: bool = True) -> Result:
+    changed = original.fields and data(original.fields, assessments, with_corrections)
+    return original.with_fields(changed) if changed and changed is not original.fields else original
+
+
+def value(value: Value, assessment: Assessment, with_corrections: bool = True) -> Value:
+    if not assessment.is_wrong:
+        return value
     review = assessment.decision
     if not (review and review.correction and with_corrections):
         return replace(value, data=None, sources=(), original=value)

@@ -5,34 +5,75 @@ from collections import defaultdict
 from django.utils import timezone
 
 from runs.core import lifecycle, permissions
-from runs.core.lock import mark_changed
+from runs.core.lock import write_lock
+from runs.core.refusal import Refused
 from runs.evidence.assessment import Assessment, Finding, ReviewEntry
 from runs.models import Check, Review, Run, User
+from runs.notifications import inbox
+from runs.results.fields import Value
 
-VERDICTS = ("confirmed", "wrong", "reopened")
+VERDICTS = ("confirmed", "wrong", "reopened", "note")
+CORRECTION = ("correction", "correction_type", "source_url")
 
 
-def record(run_id: int, key: str, user: User, verdict: str, correction: str, note: str) -> None:
+def record(run: Run, value: Value, user: User, verdict: str, note: str, **correction: str) -> None:
+    """A correction goes only when it is replaced, or when Seltz's value is asked for back."""
     permissions.require_submitter(user)
-    with lifecycle.locked_run(run_id) as run:
-        said = {"verdict": verdict, "correction": correction, "note": note, "by_id": user.pk}
-        if run.reviews.filter(key=key).values(*said).last() != said:  # Not a double click.
-            Review.objects.create(run=run, key=key, **said)
-            recount(run_id)
+    with write_lock():
+        before = assessment_of(run, value)
+        decision = before.decision
+        if verdict == "wrong" and before.is_wrong and not correction:
+            verdict = "note"
+        if verdict == "confirmed" and decision and before.is_wrong:
+            if not decision.correction:
+                raise Refused("It is marked wrong, so there is no value to confirm.")
+            correction = {name: getattr(decision, name) for name in CORRECTION}
+        said = (
+            {"verdict": verdict, "note": note, "by_id": user.pk}
+            | dict.fromkeys(CORRECTION, "")
+            | correction
+        )
+        is_repeat = run.reviews.filter(key=value.key).values(*said).last() == said
+        if (
+            is_repeat
+            or (verdict == "note" and not note)
+            or (verdict == "reopened" and not decision)
+        ):
+            return
+        run.reviews.create(key=value.key, **said)
+        if before.is_wrong and verdict in ("wrong", "reopened"):
+            _tell_corrector(run, value, before, user, correction.get("correction", ""))
+        recount(run.id)
+
+
+def _tell_corrector(run: Run, value: Value, before: Assessment, user: User, new: str) -> None:
+    theirs = next(entry for entry in reversed(before.reviews) if entry.verdict == "wrong")
+    if theirs.by_id != user.pk and not (new and new == theirs.correction):
+        now = f"changed it to “{new}”" if new else f"went back to Seltz’s “{value.text}”"
+        was = (
+            f"You corrected {value.label} to “{theirs.correction}”"
+            if theirs.correction
+            else f"You marked {value.label} wrong"
+        )
+        path = f"{run.get_absolute_url()}#{value.anchor}"
+        message = inbox.Message(f"Review changed: {run}", f"{was}. {user} {now}.", path)
+        inbox.post(User.objects.get(pk=theirs.by_id), message, send=False)
 
 
 def recount(run_id: int) -> None:
     """After new findings or a review, inside `write_lock`."""
-    count = sum(
-        assessment.needs_review
-        for assessment in assessments_of(Run.objects.get(pk=run_id)).values()
-    )
-    Check.objects.filter(run=run_id).update(open_values=count)
-    mark_changed()
+    with lifecycle.locked_run(run_id) as run:
+        count = sum(assessment.needs_review for assessment in assessments_of(run).values())
+        Check.objects.filter(run=run_id).update(open_values=count)
+        lifecycle.save(run)
+
+
+def assessment_of(run: Run, value: Value) -> Assessment:
+    return assessments_of(run).get(value.key, Assessment())
 
 
 def assessments_of(run: Run) -> dict[str, Assessment]:
-    """For many runs, first `select_related("source_check")` and `prefetch_related("reviews__by")`."""
+    """For many runs, first load `source_check` and `reviews__by` along with them."""
     check = getattr(run, "source_check", None)
     findings = {key: Finding(**found) for key, found in (check.findings if check else {}).items()}
     entries = defaultdict(list)

@@ -1,34 +1,29 @@
-from django.contrib import messages
-from django.http import Http404, HttpResponse
-from django.shortcuts import redirect, render
+from django.http import Http404, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
-from django_htmx.http import trigger_client_event
 
-from runs.core import permissions, spending
+from runs.core import guard, permissions
 from runs.core.http import Request
-from runs.evidence import checks, reviews
-from runs.evidence.assessment import Assessment
+from runs.evidence import checks, corrections, current, reviews
 from runs.evidence.forms import ReviewForm
-from runs.models import Status
+from runs.models import Run, Status
 from runs.results import fields, links, report
 
 
 @require_POST
 def check_run(request: Request, run_id: int) -> HttpResponse:
     run = permissions.find_run(request.user, run_id, status=Status.COMPLETED)
-    start_check(
-        request, checks.estimate(run.scope, permissions.runs(request.user).filter(pk=run.pk))
-    )
-    return redirect(run)
+    estimate = checks.estimate(run.scope, permissions.runs(request.user).filter(pk=run.pk))
 
-
-def start_check(request: Request, estimate: checks.Estimate) -> None:
-    try:
+    def start() -> Run:
         checks.start(request.user, estimate)
-    except spending.OverLimit as error:
-        messages.error(request, str(error))
+        return run
+
+    return guard.press(request, start, lambda: guard.price(estimate.cost))
 
 
+@never_cache
 def value(request: Request, run_id: int) -> HttpResponse:
     """One value's passage and reviews: a panel beside the table, or a page of its own."""
     run = permissions.find_run(request.user, run_id, status=Status.COMPLETED)
@@ -36,25 +31,33 @@ def value(request: Request, run_id: int) -> HttpResponse:
     value = next((value for value in data.values if value.key == key), None) if data else None
     if value is None:
         raise Http404
-    form = ReviewForm(request.POST or None)
-    if is_saved := form.is_valid():
-        reviews.record(run.id, value.key, request.user, **form.cleaned_data)
-        if not request.htmx:
-            return redirect(request.get_full_path())
-        form = ReviewForm()
-    urls = [links.fetchable(source.url) for source in value.sources]
+    form = ReviewForm(request.POST or None, corrections.type_of(value, run.body.output_schema))
+
+    def shown() -> guard.Shown:
+        return {"review": f"#{reviews.assessment_of(run, value).version}"}
+
+    def record() -> str:
+        reviews.record(run, value, request.user, **form.cleaned_data)
+        return request.get_full_path()
+
+    done = guard.submit(request, form, record, shown)
+    assessment = reviews.assessment_of(run, value)
+    if form.is_bound and request.htmx:
+        errors = [error for listed in form.errors.values() for error in listed]
+        return JsonResponse(
+            {"errors": errors, "version": assessment.version}, status=200 if done else 409
+        )
     context = {
         "run": run,
         "item": value,
+        "current": current.value(value, assessment),
         "form": form,
-        "assessment": reviews.assessments_of(run).get(value.key, Assessment()),
-        "history": list(run.reviews.filter(key=value.key).select_related("by").reverse()),
-        "pages": checks.stored_pages(run, urls).values(),
+        "shown": shown(),
+        "assessment": assessment,
+        "pages": checks.stored_pages(run, [links.fetchable(s.url) for s in value.sources]).values(),
     }
-    response = render(
-        request, "evidence/panel.html" if request.htmx else "evidence/value.html", context
-    )
-    return trigger_client_event(response, "refresh", {"target": "body"}) if is_saved else response
+    template = "evidence/panel.html" if request.htmx else "evidence/value.html"
+    return done or render(request, template, context)
 
 
 def stored_page(request: Request, page_id: int) -> HttpResponse:

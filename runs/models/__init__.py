@@ -2,11 +2,12 @@ from runs.models.attempt import Attempt, Downtime
 from runs.models.batch import Batch, BatchRow
 from runs.models.evidence import Check, Review, StoredPage
 from runs.models.notification import Delivery, Destination, Notification
-from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, OwnError, Run, Status
+from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, Hold, OwnError, Run, Status
 from runs.models.saved_question import SavedQuestion
 from runs.models.schedule import Schedule
 from runs.models.share import ShareLink
 from runs.models.state import ImportState, Lease, Revision, SeltzHealth, Trouble
+from runs.models.submission import Submission
 from runs.models.team import Team
 from runs.models.token import Token
 from runs.models.transition import Transition
@@ -25,6 +26,7 @@ __all__ = [
     "Delivery",
     "Destination",
     "Downtime",
+    "Hold",
     "ImportState",
     "Lease",
     "Notification",
@@ -39,6 +41,7 @@ __all__ = [
     "ShareLink",
     "Status",
     "StoredPage",
+    "Submission",
     "Team",
     "Token",
     "Transition",

@@ -14,11 +14,13 @@ class Attempt(models.Model):
         null=True, help_text="By Seltz's clock: no run from before this can be the one."
     )
     key_digest = models.CharField(max_length=16)
+    unrelated_key_digest = models.CharField(
+        max_length=16, blank=True, help_text="Of a later key, whose listing could not settle it."
+    )
 
 
 class Downtime(models.Model):
     """A time without ticks, in which another copy of this database may have sent runs."""
 
-    last_run_id = models.BigIntegerField()
     synced_since = models.DateTimeField(null=True)
     noticed_at = models.DateTimeField(auto_now_add=True)

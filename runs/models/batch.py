@@ -12,7 +12,6 @@ class Batch(models.Model):
     effort = models.CharField(max_length=40, blank=True)
     file_name = models.CharField(max_length=255, blank=True)
     columns = models.JSONField()
-    submission_key = models.CharField(max_length=64, null=True, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
     to_announce = models.BooleanField(default=False)
     paused_until = models.DateTimeField(null=True, help_text="Set while Seltz is out of credit.")

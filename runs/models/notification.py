@@ -7,7 +7,7 @@ class Notification(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="notifications", db_index=False)
     title = models.CharField(max_length=300)
     detail = models.TextField(blank=True)
-    path = models.CharField(max_length=100)
+    path = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
     is_read = models.BooleanField(default=False)
 

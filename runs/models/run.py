@@ -36,6 +36,14 @@ class OwnError(StrEnum):
     UNKNOWN_STATUS = "UNKNOWN_STATUS"
 
 
+class Hold(models.TextChoices):
+    """Why a queued run is not sent until a person releases it."""
+
+    RESTORED = "restored", "it was queued in a backup that has been restored"
+    WAITED = "waited", "it has waited for more than a day"
+    OWNER = "owner", "its owner may no longer start runs"
+
+
 AT_SELTZ = (Status.PENDING, Status.RUNNING)
 ACTIVE = (Status.QUEUED, *AT_SELTZ)
 CUT_OFF = ("budget_reached", "timeout")
@@ -58,6 +66,7 @@ class Run(models.Model):
     batch = models.ForeignKey("Batch", models.PROTECT, null=True, related_name="runs")
     schedule = models.ForeignKey("Schedule", models.SET_NULL, null=True, related_name="runs")
     to_announce = models.BooleanField(default=False)
+    is_end_seen = models.BooleanField(default=False, help_text="By its owner, on its page.")
     submission_key = models.CharField(max_length=64, null=True, unique=True)
     fingerprint = models.CharField(max_length=32)
 
@@ -66,12 +75,25 @@ class Run(models.Model):
     revision = models.PositiveIntegerField(default=0)
 
     seltz_id = models.CharField("Seltz id", max_length=255, null=True, unique=True)
+    key_digest = models.CharField(max_length=16, blank=True, help_text="Of the key that found it.")
     accepted_at = models.DateTimeField(null=True, db_index=True)
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
     cancel_asked_at = models.DateTimeField(null=True)
     cancel_due_at = models.DateTimeField(null=True)
+    cancelled_by = models.ForeignKey(
+        User, models.PROTECT, null=True, db_index=False, related_name="+"
+    )
+
+    held_because = models.CharField(max_length=10, choices=Hold, blank=True)
+    released_at = models.DateTimeField(null=True)
+    released_by = models.ForeignKey(
+        User, models.PROTECT, null=True, db_index=False, related_name="+"
+    )
+    downtime = models.ForeignKey(
+        "Downtime", models.SET_NULL, null=True, db_index=False, related_name="runs"
+    )
 
     due_at = models.DateTimeField(default=EPOCH)
     tries = models.PositiveSmallIntegerField(default=0)
@@ -127,9 +149,13 @@ class Run(models.Model):
         return self.time_of(self.id)
 
     @property
+    def own_title(self) -> str:
+        return self.title if self.has_own_title else ""
+
+    @property
     def heading(self) -> str:
         """What stands above its result when that leaves the team."""
-        return self.title if self.has_own_title else self.body.query
+        return self.own_title or self.body.query
 
     @property
     def scope(self) -> str:
@@ -139,6 +165,10 @@ class Run(models.Model):
     @property
     def is_active(self) -> bool:
         return self.status in ACTIVE
+
+    @property
+    def is_held(self) -> bool:
+        return self.status == Status.QUEUED and bool(self.held_because)
 
     @property
     def is_cancelling(self) -> bool:
@@ -151,7 +181,9 @@ class Run(models.Model):
     @property
     def outcome(self) -> str:
         """Its status as people are told it."""
-        return "cancelling" if self.is_cancelling else "partial" if self.is_partial else self.status
+        if self.is_cancelling:
+            return "cancelling"
+        return "held" if self.is_held else "partial" if self.is_partial else self.status
 
 
 class Body(models.Model):

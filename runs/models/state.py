@@ -30,6 +30,10 @@ class SeltzHealth(Singleton):
     detail = models.TextField(blank=True)
     request_id = models.CharField(max_length=200, blank=True)
     out_of_credit_at = models.DateTimeField(null=True)
+    # Creates can fail while the listing works, so they are counted apart.
+    create_failures = models.PositiveIntegerField(default=0)
+    create_failed_at = models.DateTimeField(default=EPOCH)
+    database_identity = models.CharField(max_length=100, blank=True)
 
     next_request_at = models.DateTimeField(default=EPOCH)
     paused_until = models.DateTimeField(default=EPOCH)

@@ -2,7 +2,9 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import AbstractUser
+from django.contrib.sessions.models import Session
 from django.db import models
 
 from runs.models.team import limit_field
@@ -33,7 +35,16 @@ class User(AbstractUser):
         if self._state.adding and self.is_superuser:
             self.role = Role.ADMIN
         self.is_staff = self.is_superuser = self.is_admin
+        # On coming back too, for someone who was deactivated in another way.
+        if User.objects.filter(pk=self.pk).exclude(is_active=self.is_active).exists():
+            self._revoke_access()
         super().save(*args, **kwargs)
+
+    def _revoke_access(self) -> None:
+        self.tokens.all().delete()
+        for session in Session.objects.all():
+            if session.get_decoded().get(SESSION_KEY) == str(self.pk):
+                session.delete()
 
     @property
     def zone(self) -> ZoneInfo:

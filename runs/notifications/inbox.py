@@ -6,7 +6,7 @@ from typing import NamedTuple
 from django.conf import settings
 from django.utils import timezone
 
-from runs.models import Delivery, Destination, Notification, User
+from runs.models import Delivery, Destination, Notification, Run, User
 
 
 class Message(NamedTuple):
@@ -44,3 +44,10 @@ def mark_read(user: User, **which: str) -> None:
     notifications = user.notifications.filter(is_read=False, **which)
     if notifications.exists():  # Reading a page should not usually take the write lock.
         notifications.update(is_read=True)
+
+
+def mark_seen(user: User, run: Run) -> None:
+    """Also ahead of time: the worker announces a run a moment after its page shows the end."""
+    if run.to_announce and not run.is_active and run.owner_id == user.pk:
+        Run.objects.filter(pk=run.pk).update(is_end_seen=True)
+    mark_read(user, path=run.get_absolute_url())

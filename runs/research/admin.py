@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.contrib import admin
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
-from runs.core import cancel
+from runs.core import cancel, release
 from runs.core.admin import ReadOnly
 from runs.core.ids import parse_id
 from runs.models import ACTIVE, Body, Run, SavedQuestion, Transition
@@ -25,7 +27,7 @@ class TransitionInline(ReadOnly, admin.TabularInline[Transition, Run]):
 @admin.register(Run)
 class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
     list_display = ["title", "outcome", "owner", "cost", "created"]
-    list_filter = ["status", "owner", "accepted_at"]
+    list_filter = ["status", "held_because", "owner", "accepted_at"]
     list_select_related = ["owner"]
     list_per_page = 50
     show_full_result_count = False
@@ -33,11 +35,11 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
     ordering = ["-id"]
     search_fields = ["title"]
     search_help_text = "Words from a question or report, or a run’s id, ours or Seltz’s."
-    actions = ["cancel_runs", "refresh_runs"]
+    actions = ["cancel_runs", "refresh_runs", "release_runs"]
     inlines = [TransitionInline, BodyInline]
     fields = [
         *("title", "owner", "status", "stop_reason", "effort", "cost", "seltz_id"),
-        *("accepted_at", "started_at", "ended_at", "cancel_asked_at"),
+        *("accepted_at", "started_at", "ended_at", "cancel_asked_at", "cancelled_by"),
         *("error_code", "error_message", "request_id"),
     ]
 
@@ -57,9 +59,13 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
         return queryset.filter(Q(pk__in=ids) | Q(pk=parse_id(term)) | Q(seltz_id=term)), False
 
     @admin.action(description="Cancel the selected runs")
-    def cancel_runs(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
-        count = cancel.cancel_all(queryset)
+    def cancel_runs(self, request: Any, queryset: QuerySet[Run]) -> None:
+        count = cancel.cancel_all(queryset, request.user)
         self.message_user(request, f"Cancelling {count}. Runs that have ended stay as they are.")
+
+    @admin.action(description="Send the selected runs that are held")
+    def release_runs(self, request: Any, queryset: QuerySet[Run]) -> None:
+        self.message_user(request, f"Released {release.release(queryset, request.user)}.")
 
     @admin.action(description="Refresh the selected runs from Seltz")
     def refresh_runs(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:

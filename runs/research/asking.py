@@ -1,15 +1,31 @@
-"""Asking one question."""
+"""Asking one question, and giving its run a title."""
 
-from runs.core import cancel, lifecycle, submit
+from dataclasses import replace
+
+from runs.core import cancel, lifecycle, permissions, submit
 from runs.core.lock import write_lock
 from runs.models import Run, Status, User
+from runs.search import index
 
 
-def ask(user: User, asked: submit.RunRequest, key: str | None) -> tuple[Run, bool]:
+def ask(user: User, asked: submit.RunRequest) -> Run:
     """An edited copy replaces a run that still waits. Otherwise both would be paid for."""
     with write_lock():
         if asked.previous:
             with lifecycle.locked_run(asked.previous.id) as earlier:
                 if earlier.status == Status.QUEUED and earlier.owner_id == user.pk:
                     cancel.cancel(earlier.id, user)
-        return submit.submit(user, asked, key)
+                if earlier.body.query == asked.query:
+                    asked = replace(asked, title=earlier.own_title)
+        return submit.submit(user, asked)[0]
+
+
+def set_title(user: User, run_id: int, title: str) -> Run:
+    """With none, it goes by its question again."""
+    with lifecycle.locked_run(run_id) as run:
+        permissions.require_manager(user, run, "rename")
+        title = title and Run.title_for(title)
+        index.change_title(run, title)
+        run.title, run.has_own_title = title or Run.title_for(run.body.query), bool(title)
+        lifecycle.save(run)
+    return run

@@ -30,11 +30,15 @@ def announce(run: Run, message: Message | None) -> bool:
         is_first = bool(unannounced().filter(pk=run.pk).update(to_announce=False))
         if is_first and message and run.owner:
             inbox.post(run.owner, message)
+            if Run.objects.filter(pk=run.pk, is_end_seen=True).exists():
+                inbox.mark_read(run.owner, path=run.get_absolute_url())
     return is_first
 
 
 def message_for(run: Run) -> Message | None:
-    if run.status == Status.CANCELLED and run.seltz_id is None:
-        return None
     detail = DETAILS.get(run.outcome, "It has no result.")
+    if run.status == Status.CANCELLED and run.cancelled_by not in (None, run.owner):
+        detail = f"{run.cancelled_by} cancelled it."
+    elif run.status == Status.CANCELLED and run.seltz_id is None:
+        return None
     return Message(f"{run.outcome.capitalize()}: {run}", detail, run.get_absolute_url())

@@ -1,15 +1,23 @@
 """Changing the team's saved questions."""
 
-from runs.core import permissions
+from runs.core import guard, permissions, spending
 from runs.core.submit import RunRequest
 from runs.models import SavedQuestion, User
 
 
-def save(user: User, saved: SavedQuestion, name: str, asked: RunRequest) -> None:
+def shown(saved: SavedQuestion) -> guard.Shown:
+    return guard.price(spending.price(saved.effort)) | {
+        "question": guard.version(saved.name, saved.query),
+        "list of fields": guard.version(saved.output_schema),
+    }
+
+
+def save(user: User, saved: SavedQuestion, name: str, asked: RunRequest) -> SavedQuestion:
     permissions.require_manager(user, saved, "change")
     saved.name, saved.query = name, asked.query
     saved.output_schema, saved.effort = asked.output_schema, asked.effort
     saved.save()
+    return saved
 
 
 def delete(user: User, saved: SavedQuestion) -> None:

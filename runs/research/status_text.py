@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from runs.core import release
 from runs.models import BatchRow, OwnError, Run, Status
 
 
@@ -71,8 +72,8 @@ WAITS = {
         "bad",
     ),
     "INSUFFICIENT_CREDITS": StatusText(
-        "Its batch is paused: the account is out of credit.",
-        f"{FREE} It goes on by itself once an admin has added credit at Seltz.",
+        "Waiting for credit: Seltz says that the account has run out.",
+        f"{FREE} It is tried every minute, and goes once an admin has added credit at Seltz.",
         "warn",
     ),
     "RATE_LIMITED": StatusText("Seltz asked us to slow down.", f"{FREE} It will be sent shortly."),
@@ -101,6 +102,13 @@ def caveat(run: Run) -> str:
 
 
 def describe(run: Run, in_doubt: bool, trouble: str) -> StatusText:
+    if release.needs_an_admin(run):
+        return StatusText(
+            "The API key changed while this was being sent, so we cannot tell if it started.",
+            "The new key shows none of our runs, and may be another organisation’s. It waits for "
+            "the old key, or for an admin to look in the old account at Seltz and decide.",
+            "warn",
+        )
     if run.is_cancelling:
         return StatusText(
             "Cancelling.", "Seltz stops at its next step. A run may still finish first."
@@ -110,6 +118,12 @@ def describe(run: Run, in_doubt: bool, trouble: str) -> StatusText:
             return StatusText(
                 "Checking that Seltz received it.",
                 "It is sent again only if it surely did not start, so it is never paid for twice.",
+            )
+        if run.is_held:
+            return StatusText(
+                f"Held, because {run.get_held_because_display()}.",
+                f"{FREE} Its owner or an admin can send it now, or cancel it.",
+                "warn",
             )
         return WAITS.get(TROUBLE_CODES.get(trouble, run.error_code), WAITS[""])
     if run.is_active:

@@ -48,6 +48,12 @@ class Value:
         return ".".join(str(key).replace("~", "~0").replace(".", "~1") for key in self.keys)
 
     @property
+    def label(self) -> str:
+        """Its place in people's words: `companies.0.ceo` is "Companies 1 › CEO"."""
+        parts = (f" {key + 1}" if isinstance(key, int) else f" › {label(key)}" for key in self.keys)
+        return "".join(parts).removeprefix(" ›").strip() or "Value"
+
+    @property
     def anchor(self) -> str:
         return f"field-{links.anchor(self.path)}"
 

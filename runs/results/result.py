@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from runs.results import fields, links, report
+from runs.results.fields import Fields
 from runs.schemas import conformance
 from runs.seltz.envelope import Output, Source
 
@@ -24,6 +25,12 @@ class Result:
     cited: list[UsedSource]
     consulted: list[UsedSource]
     violations: list[tuple[str, str]]
+
+    def with_fields(self, changed: Fields) -> "Result":
+        listed = [used.source for used in (*self.cited, *self.consulted) if used.source.id]
+        return _assemble(
+            self.report, changed, sorted(listed, key=lambda s: s.id or 0), self.violations
+        )
 
     @cached_property
     def cited_urls(self) -> list[str]:
@@ -46,18 +53,27 @@ def _urls(sources: Iterable[Source]) -> list[str]:
 
 def read(output: Output, output_schema: str = "") -> Result:
     rendered, structured = report.render(output.text, output.source_ids), fields.read(output)
-    values = defaultdict(list)
-    for value in structured.values if structured else ():
-        for source in value.sources:
-            values[source].append(value)
-    cited, consulted = list[UsedSource](), list[UsedSource]()
-    for source in {source.anchor: source for source in [*output.sources, *values]}.values():
-        times = rendered.citation_counts[source.id] if source.id else 0
-        used = UsedSource(source, times, values[source])
-        (cited if times or used.values else consulted).append(used)
     violations = (
         conformance.violations(output_schema, output.structured)
         if structured and output_schema
         else []
     )
+    return _assemble(rendered, structured, output.sources, violations)
+
+
+def _assemble(
+    rendered: report.Report,
+    structured: fields.Fields | None,
+    listed: list[Source],
+    violations: list[tuple[str, str]],
+) -> Result:
+    values = defaultdict(list)
+    for value in structured.values if structured else ():
+        for source in value.sources:
+            values[source].append(value)
+    cited, consulted = list[UsedSource](), list[UsedSource]()
+    for source in {source.anchor: source for source in [*listed, *values]}.values():
+        times = rendered.citation_counts[source.id] if source.id else 0
+        used = UsedSource(source, times, values[source])
+        (cited if times or used.values else consulted).append(used)
     return Result(rendered, structured, cited, consulted, violations)

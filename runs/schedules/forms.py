@@ -21,6 +21,11 @@ class ScheduleForm(forms.ModelForm[Schedule]):
         fields = ["every", "weekday", "day", "at", "only_changes"]
 
     def __init__(self, data: QueryDict | None, schedule: Schedule) -> None:
+        if data:  # A field that the chosen frequency hides stays as it was, whatever it holds.
+            data = data.copy()
+            for name, every in (("weekday", "weekly"), ("day", "monthly")):
+                if data.get("every") != every:
+                    data[name] = str(getattr(schedule, name))
         super().__init__(data, instance=schedule, initial={"time_zone": schedule.owner.zone.key})
 
 

@@ -36,8 +36,8 @@ def fire_next() -> bool:
             return True
         try:
             _fire(schedule)
-        except spending.OverLimit as error:
-            _pause(schedule, f"It reached a spending limit. {error}")
+        except spending.OverLimit:
+            _pause(schedule, slots.AT_LIMIT)
         slots.plan(schedule, timezone.now() + MIN_INTERVAL)
     return True
 
@@ -47,9 +47,10 @@ def _fire(schedule: Schedule) -> None:
         return  # The last one still waits, perhaps for Seltz to come back.
     origin = schedule.origin
     previous = slots.history(schedule).filter(status=Status.COMPLETED).first()
-    asked = submit.RunRequest(origin.body.query, origin.body.output_schema, origin.effort, previous)
-    key = submit.submission_key("slot", schedule.pk, schedule.next_day)
-    submit.submit(schedule.owner, asked, key, schedule=schedule)
+    asked = submit.RunRequest(
+        origin.body.query, origin.body.output_schema, origin.effort, previous, origin.own_title
+    )
+    submit.submit(schedule.owner, asked, slots.slot_key(schedule), schedule=schedule)
 
 
 def _pause(schedule: Schedule, because: str) -> None:

@@ -6,10 +6,12 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from runs.core import permissions
+from runs.core import guard, permissions, spending, submit
 from runs.core.lock import write_lock
 from runs.models import Run, Schedule, User
 from runs.schedules.recurrence import Rule
+
+AT_LIMIT = "It reached a spending limit."
 
 
 def rule_of(schedule: Schedule) -> Rule:
@@ -20,14 +22,43 @@ def history(schedule: Schedule) -> QuerySet[Run]:
     return Run.objects.filter(Q(schedule=schedule) | Q(pk=schedule.origin_id)).order_by("-id")
 
 
-def existing(run: Run, owner: User) -> Schedule | None:
-    return run.repeats.filter(owner=owner).first()
+def existing(run: Run, user: User) -> Schedule | None:
+    """The schedule that made this run, or the person's own of the very same question."""
+    same = Schedule.objects.filter(
+        owner=user, origin__fingerprint=run.fingerprint, origin__effort=run.effort
+    )
+    return run.schedule or same.filter(origin__body__output_schema=run.body.output_schema).first()
+
+
+def shown(schedule: Schedule) -> guard.Shown:
+    return {
+        "timing": f"“{rule_of(schedule)}”",
+        "choice of notifications": guard.version(schedule.only_changes),
+        "price of a run": f"${spending.price(schedule.origin.effort):,.2f}",
+    }
+
+
+def limit_in_the_way(schedule: Schedule) -> str:
+    """As the limits stand now, which may not be as they stood when it paused."""
+    try:
+        spending.require_room(schedule.owner, spending.price(schedule.origin.effort))
+    except spending.OverLimit as error:
+        return str(error)
+    return ""
+
+
+def slot_key(schedule: Schedule) -> str:
+    return submit.submission_key("slot", schedule.pk, schedule.next_day)
 
 
 def plan(schedule: Schedule, after: datetime | None = None) -> None:
-    """Save it with its next slot."""
-    slot = rule_of(schedule).next_slot(after or timezone.now(), schedule.owner.zone)
-    schedule.next_day, schedule.next_at = slot
+    """Save it with its next slot, on a date that has not had its run."""
+    schedule.next_at = after or timezone.now()
+    while True:
+        slot = rule_of(schedule).next_slot(schedule.next_at, schedule.owner.zone)
+        schedule.next_day, schedule.next_at = slot
+        if not Run.objects.filter(submission_key=slot_key(schedule)).exists():
+            break
     schedule.save()
 
 
@@ -50,11 +81,12 @@ def create(user: User, run: Run, time_zone: str, **rule: Any) -> Schedule:
     return schedule
 
 
-def edit(user: User, schedule: Schedule, time_zone: str, **rule: Any) -> None:
+def edit(user: User, schedule: Schedule, time_zone: str, **rule: Any) -> Schedule:
     permissions.require_manager(user, schedule, "change")
     with write_lock():
         set_time_zone(schedule.owner, time_zone)
         _update(schedule, **rule)
+    return schedule
 
 
 def pause(user: User, schedule: Schedule) -> None:
@@ -62,9 +94,10 @@ def pause(user: User, schedule: Schedule) -> None:
     _update(schedule, paused_because=f"{user} paused it.")
 
 
-def resume(user: User, schedule: Schedule) -> None:
+def resume(user: User, schedule: Schedule) -> Schedule:
     permissions.require_manager(user, schedule, "resume")
     _update(schedule, paused_because="", failures=0)
+    return schedule
 
 
 def delete(user: User, schedule: Schedule) -> None:

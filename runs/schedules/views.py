@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from runs.core import permissions
+from runs.core import guard, permissions, spending
 from runs.core.errors import error_page
 from runs.core.http import Request
 from runs.models import Schedule, Status
@@ -31,6 +31,11 @@ def show(request: Request, schedule_id: int) -> HttpResponse:
         before = run.predecessor() if run.status == Status.COMPLETED else None
         history.append((run, compare.field_changes(before, run) if before else None))
     context = {"schedule": schedule, "page": page, "history": history}
+    context["shown"] = slots.shown(schedule)
+    if schedule.paused_because == slots.AT_LIMIT:
+        context["limit"] = (
+            slots.limit_in_the_way(schedule) or "There is room again, so it can resume."
+        )
     return render(request, "schedules/schedule.html", context)
 
 
@@ -42,21 +47,32 @@ def new(request: Request, run_id: int) -> HttpResponse:
     except SchemaError as error:
         raise PermissionDenied(f"Its schema would fail every time. {error}") from None
     if existing := slots.existing(run, request.user):
+        messages.info(request, "This question has a schedule, so a second one was not made.")
         return redirect(existing)
-    form = ScheduleForm(request.POST or None, Schedule(origin=run, owner=request.user, **DEFAULTS))
-    if form.is_valid():
-        return redirect(slots.create(request.user, run, **form.cleaned_data))
-    return render(request, "schedules/edit.html", {"schedule": form.instance, "form": form})
+    schedule = Schedule(origin=run, owner=request.user, **DEFAULTS)
+    form, shown = (
+        ScheduleForm(request.POST or None, schedule),
+        guard.price(spending.price(run.effort)),
+    )
+    done = guard.submit(
+        request, form, lambda: slots.create(request.user, run, **form.cleaned_data), lambda: shown
+    )
+    context = {"schedule": schedule, "form": form, "shown": shown}
+    return done or render(request, "schedules/edit.html", context)
 
 
 def edit(request: Request, schedule_id: int) -> HttpResponse:
     schedule = _find(request, schedule_id)
     permissions.require_manager(request.user, schedule, "change")
     form = ScheduleForm(request.POST or None, schedule)
-    if form.is_valid():
-        slots.edit(request.user, schedule, **form.cleaned_data)
-        return redirect(schedule)
-    return render(request, "schedules/edit.html", {"schedule": schedule, "form": form})
+    context = {"schedule": schedule, "form": form, "shown": slots.shown(schedule)}
+    done = guard.submit(
+        request,
+        form,
+        lambda: slots.edit(request.user, schedule, **form.cleaned_data),
+        lambda: slots.shown(_find(request, schedule_id)),
+    )
+    return done or render(request, "schedules/edit.html", context)
 
 
 @require_POST
@@ -67,15 +83,23 @@ def pause(request: Request, schedule_id: int) -> HttpResponse:
 
 @require_POST
 def resume(request: Request, schedule_id: int) -> HttpResponse:
-    slots.resume(request.user, schedule := _find(request, schedule_id))
-    return redirect(schedule)
+    return guard.press(
+        request,
+        lambda: slots.resume(request.user, _find(request, schedule_id)),
+        lambda: slots.shown(_find(request, schedule_id)),
+    )
 
 
-@require_POST
 def delete(request: Request, schedule_id: int) -> HttpResponse:
-    slots.delete(request.user, _find(request, schedule_id))
-    messages.success(request, "The schedule is deleted. Its runs are kept.")
-    return redirect("schedule_list")
+    def act() -> str:
+        slots.delete(request.user, _find(request, schedule_id))
+        messages.success(request, "The schedule is deleted. Its runs are kept.")
+        return "schedule_list"
+
+    if request.method == "POST":
+        return guard.press(request, act)
+    permissions.require_manager(request.user, schedule := _find(request, schedule_id), "delete")
+    return render(request, "core/delete.html", {"work": schedule, "noun": "schedule"})
 
 
 def comparison(request: Request, run_id: int, old_id: int | None = None) -> HttpResponse:

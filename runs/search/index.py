@@ -33,20 +33,30 @@ def add_questions(questions: Iterable[tuple[int, str]]) -> None:
     _insert([(run_id, words(query)) for run_id, query in questions])
 
 
-def add_report(run_id: int, report: str) -> None:
-    if not report:
-        return
-    question = words(Body.objects.values_list("query", flat=True).get(pk=run_id))
+def add_report(run: Run, report: str) -> None:
+    if report:
+        _replace(run, (run.own_title, ""), (run.own_title, report))
+
+
+def change_title(run: Run, title: str) -> None:
+    report = "" if run.is_active else run.body.output.text
+    _replace(run, (run.own_title, report), (title, report))
+
+
+def _replace(run: Run, old: tuple[str, str], new: tuple[str, str]) -> None:
+    """Each is a title and a report, which follow the question."""
+    query = Body.objects.values_list("query", flat=True).get(pk=run.id)
+    before, after = (f"{words(f'{query} {title}')} {words(report)}" for title, report in (old, new))
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             # The table keeps no copy of the text, so it must be told what to forget.
             cursor.execute(
                 "INSERT INTO runs_search (runs_search, rowid, words) VALUES ('delete', %s, %s)",
-                [run_id, question],
+                [run.id, before],
             )
         else:
-            cursor.execute("DELETE FROM runs_search WHERE rowid = %s", [run_id])
-    _insert([(run_id, f"{question} {words(report)}")])
+            cursor.execute("DELETE FROM runs_search WHERE rowid = %s", [run.id])
+    _insert([(run.id, after)])
 
 
 def newest_matches(runs: QuerySet[Run], text: str, limit: int, ids: range = ALL_IDS) -> list[int]:

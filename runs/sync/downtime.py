@@ -3,24 +3,45 @@
 Those runs wait until the import has caught up, and adopt identical runs from the listing.
 """
 
+import os
 from datetime import datetime
 
+from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.models import Downtime, ImportState, Run, SeltzHealth, Status
+from runs.core.lock import write_lock
+from runs.models import Downtime, Hold, ImportState, Run, SeltzHealth, Status
+from runs.sync import holds
 
 
-def record(seltz: SeltzHealth, last_seen: datetime) -> None:
-    last_run_id = Run.id_at(last_seen)
-    if Run.objects.filter(status=Status.QUEUED, id__lte=last_run_id).exists():
-        Downtime.objects.create(last_run_id=last_run_id, synced_since=seltz.synced_since)
+def database_identity() -> str:
+    """Different in a restored copy. `seltzdash backup` gives each its own `user_version`."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "sqlite":
+            cursor.execute("PRAGMA user_version")
+            return f"{cursor.fetchone()[0]} {os.stat(connection.settings_dict['NAME']).st_ino}"
+        cursor.execute(
+            "SELECT system_identifier, 'runs_run'::regclass::oid FROM pg_control_system()"
+        )
+        return " ".join(map(str, cursor.fetchone()))
+
+
+def record(runs: QuerySet[Run]) -> None:
+    if (queued := runs.filter(status=Status.QUEUED, downtime=None)).exists():
+        queued.update(
+            downtime=Downtime.objects.create(synced_since=SeltzHealth.load().synced_since)
+        )
         ImportState.change(due_at=timezone.now())
 
 
-def possibly_sent(period: Downtime) -> QuerySet[Run]:
-    return Run.objects.filter(status=Status.QUEUED, id__lte=period.last_run_id, attempt=None)
+def possibly_sent() -> QuerySet[Run]:
+    return Run.objects.filter(status=Status.QUEUED, downtime__isnull=False, attempt=None)
 
 
 def close(walk_began_at: datetime) -> None:
-    Downtime.objects.filter(noticed_at__lte=walk_began_at).delete()
+    if (ended := Downtime.objects.filter(noticed_at__lte=walk_began_at)).exists():
+        with write_lock():
+            # Only now, when those that Seltz has are no longer among them.
+            holds.announce(Run.objects.filter(downtime__in=ended, held_because=Hold.RESTORED))
+            ended.delete()

@@ -1,7 +1,6 @@
 """Every call to Seltz passes here: it waits for the shared budget, and reports how it went."""
 
 import functools
-import hashlib
 import logging
 import random
 import time
@@ -38,10 +37,6 @@ _client = functools.cache(Client)
 
 class Paused(Exception):
     """Seltz is being left alone for now."""
-
-
-def key_digest() -> str:
-    return hashlib.sha256(settings.SELTZ_API_KEY.encode()).hexdigest()[:16]
 
 
 def read_listing(limit: int, after: str) -> ListingPage:
@@ -88,8 +83,10 @@ def call(request: Callable[[Client], T], is_listing: bool = False, is_slow: bool
     except errors.SeltzError as error:
         # Any other refusal is about one run, not about the connection.
         is_trouble = type(error) in TROUBLES or is_listing
-        # Nor does a slow site, which Seltz fetches for us, say anything about Seltz.
-        if is_trouble and not (is_slow and isinstance(error, errors.Uncertain)):
+        # Nor does a slow site say anything about research, and Fetch has a rate limit of its own.
+        if is_trouble and not (
+            is_slow and isinstance(error, errors.Uncertain | errors.RateLimited)
+        ):
             _record_failure(error, is_listing)
         raise
     _record_success(client)

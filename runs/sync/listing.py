@@ -91,10 +91,10 @@ def _adopt_or_import(envelope: Envelope) -> int | None:
         if attempt.ends_at > timezone.now():
             return None  # The reply may yet come, and it will say for certain.
         return _adopt(attempt.run)
-    for period in Downtime.objects.all():
-        for run in downtime.possibly_sent(period).filter(fingerprint=question).order_by("id"):
-            if _could_be(run, envelope, period.synced_since):
-                return _adopt(run)
+    candidates = downtime.possibly_sent().filter(fingerprint=question).select_related("downtime")
+    for run in candidates.order_by("id"):
+        if run.downtime and _could_be(run, envelope, run.downtime.synced_since):
+            return _adopt(run)
     return _import(envelope)
 
 

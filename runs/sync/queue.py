@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
-from runs.models import AT_SELTZ, Attempt, Batch, Downtime, Run, Status, Team
+from runs.models import AT_SELTZ, Attempt, Batch, Run, Status, Team
 
 
 def next_run() -> Run | None:
@@ -21,7 +21,7 @@ def _sendable() -> QuerySet[Run]:
     return (
         Run.objects.filter(status=Status.QUEUED, due_at__lte=timezone.now())
         .exclude(fingerprint__in=Attempt.objects.values("fingerprint"))
-        .exclude(Exists(Downtime.objects.filter(last_run_id__gte=OuterRef("id"))))
+        .filter(downtime=None, held_because="")
         .order_by("id")
     )
 

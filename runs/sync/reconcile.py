@@ -1,26 +1,28 @@
 """Settle creates whose outcome is unknown, by looking for them in Seltz's listing."""
 
 import logging
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.core import lifecycle
-from runs.models import Attempt, OwnError, Status
+from runs.core import health, lifecycle, permissions
+from runs.models import Attempt, OwnError, Run, Status
+from runs.notifications import inbox
+from runs.notifications.inbox import Message
 from runs.seltz.envelope import ListingPage
-from runs.sync import gateway, listing
+from runs.seltz.errors import SeltzError
+from runs.sync import listing
 
 log = logging.getLogger(__name__)
 
 MAX_TRIES = 3
-# A wrong key is often put right again, and the run can then still be found.
-KEY_CHANGE_WAIT = timedelta(hours=1)
 
 
 def in_doubt() -> QuerySet[Attempt]:
-    return Attempt.objects.filter(ends_at__lte=timezone.now())
+    ended = Attempt.objects.filter(ends_at__lte=timezone.now())
+    return ended.exclude(unrelated_key_digest=health.key_digest())
 
 
 def resolve_unknown_creates() -> None:
@@ -30,15 +32,34 @@ def resolve_unknown_creates() -> None:
         return
     bounds = [attempt.synced_since for attempt in attempts if attempt.synced_since]
     synced_since = min(bounds) if len(bounds) == len(attempts) else None
+    # A key whose runs this listing holds is of the same organisation.
+    related_keys = {health.key_digest()}
     for synced in listing.walk(first_limit=25):
+        listed = Run.objects.filter(seltz_id__in=[run.id for run in synced.page.runs])
+        related_keys.update(listed.values_list("key_digest", flat=True))
         if not in_doubt().exists():
             return
         if synced_since and _reaches(synced.page, synced_since):
             break
     for attempt in attempts:
-        is_same_key = attempt.key_digest == gateway.key_digest()
-        if attempt.ends_at + (settings.SELTZ_SETTLE if is_same_key else KEY_CHANGE_WAIT) <= began:
+        if attempt.ends_at + settings.SELTZ_SETTLE > began:
+            continue
+        if attempt.key_digest in related_keys:
             _conclude_absent(attempt)
+        else:
+            _ask_an_admin(attempt)
+
+
+def _ask_an_admin(attempt: Attempt) -> None:
+    """Another organisation's listing proves nothing. The old key may also yet come back."""
+    with lifecycle.locked_run(attempt.run_id) as run:
+        if not in_doubt().filter(pk=attempt.pk).update(unrelated_key_digest=health.key_digest()):
+            return
+        lifecycle.set_error(run, SeltzError("", code=OwnError.KEY_CHANGED))
+        lifecycle.save(run)
+        detail = "The API key changed while it was being sent, so we cannot tell if it started."
+        for admin in permissions.admins():
+            inbox.post(admin, Message(f"Decide: {run}", detail, run.get_absolute_url()))
 
 
 def _reaches(page: ListingPage, synced_since: datetime) -> bool:
@@ -53,11 +74,9 @@ def _conclude_absent(attempt: Attempt) -> None:
             return
         run.tries += 1
         log.warning("Run %s is not in Seltz's listing after try %s", run.id, run.tries)
-        if attempt.key_digest != gateway.key_digest():
-            # The new key may show another organisation's listing, which proves nothing.
-            run.error_code = OwnError.KEY_CHANGED
-            lifecycle.end_locally(run, Status.UNCONFIRMED)
-        elif run.cancel_asked_at:
+        if run.error_code == OwnError.KEY_CHANGED:
+            lifecycle.set_error(run, None)
+        if run.cancel_asked_at:
             lifecycle.end_locally(run, Status.CANCELLED)
         elif run.tries >= MAX_TRIES:
             lifecycle.end_locally(run, Status.UNCONFIRMED)

@@ -4,15 +4,16 @@ import logging
 from datetime import timedelta
 
 from django.conf import settings
+from django.db.models import F
 from django.utils import timezone
 
-from runs.core import lifecycle
+from runs.core import health, lifecycle
 from runs.core.backoff import backoff
 from runs.core.lock import write_lock
 from runs.models import Attempt, Batch, Run, SeltzHealth, Status
 from runs.seltz import errors
 from runs.seltz.envelope import Envelope
-from runs.sync import gateway, listing, queue
+from runs.sync import gateway, holds, listing, queue
 
 log = logging.getLogger(__name__)
 
@@ -21,8 +22,8 @@ log = logging.getLogger(__name__)
 MAX_LISTING_AGE = timedelta(seconds=2)
 # Beyond the call's own timeout, for connecting and for recording the outcome.
 CALL_MARGIN = 1.5
-# A refused create is free, so a batch that is out of credit tries one row now and then.
-CREDIT_RETRY = timedelta(minutes=5)
+# Only a create can tell that credit is back, and a refused one is free. A batch tries one row.
+CREDIT_RETRY = timedelta(seconds=45)
 
 
 def is_due() -> bool:
@@ -46,7 +47,8 @@ def send_next() -> bool:
 
 def _claim() -> Attempt | None:
     with write_lock():
-        run = queue.next_run()
+        while (run := queue.next_run()) and holds.hold_if_needed(run):
+            pass
         if run is None:
             return None
         return Attempt.objects.create(
@@ -54,7 +56,7 @@ def _claim() -> Attempt | None:
             fingerprint=run.fingerprint,
             ends_at=timezone.now() + settings.SELTZ_TIMEOUT * CALL_MARGIN,
             synced_since=SeltzHealth.load().synced_since,
-            key_digest=gateway.key_digest(),
+            key_digest=health.key_digest(),
         )
 
 
@@ -76,7 +78,7 @@ def _record_start(run: Run, envelope: Envelope) -> None:
         # If the reply was very late, the listing has already placed this run.
         if not Run.objects.filter(seltz_id=envelope.id).exists():
             lifecycle.apply(run.id, envelope)
-        SeltzHealth.change(out_of_credit_at=None)
+        SeltzHealth.change(out_of_credit_at=None, create_failures=0)
         Batch.objects.filter(pk=run.batch_id or 0).update(paused_until=None)
 
 
@@ -86,6 +88,8 @@ def _record_failure(attempt: Attempt, error: errors.SeltzError) -> None:
         if not unsettled.exists():
             return
         lifecycle.set_error(run, error)
+        if isinstance(error, errors.Uncertain | errors.RateLimited):
+            SeltzHealth.change(create_failures=F("create_failures") + 1, create_failed_at=now)
         if isinstance(error, errors.Uncertain):
             unsettled.update(ends_at=now)
             lifecycle.save(run)
@@ -95,8 +99,11 @@ def _record_failure(attempt: Attempt, error: errors.SeltzError) -> None:
             SeltzHealth.change(out_of_credit_at=now)
         if run.cancel_asked_at:
             lifecycle.end_locally(run, Status.CANCELLED)
-        elif run.batch_id and isinstance(error, errors.InsufficientCredits):
-            Batch.objects.filter(pk=run.batch_id).update(paused_until=now + CREDIT_RETRY)
+        elif isinstance(error, errors.InsufficientCredits):
+            if not Batch.objects.filter(pk=run.batch_id or 0).update(
+                paused_until=now + CREDIT_RETRY
+            ):
+                run.due_at = now + CREDIT_RETRY
             lifecycle.save(run)
         elif isinstance(error, errors.RETRYABLE):
             run.failures += 1

@@ -8,4 +8,4 @@ from runs.models import Batch
 class BatchAdmin(ReadOnly, admin.ModelAdmin[Batch]):
     list_display = ["__str__", "file_name", "owner", "created_at"]
     list_filter = ["owner"]
-    exclude = ["submission_key", "to_announce", "columns"]
+    exclude = ["to_announce", "columns"]

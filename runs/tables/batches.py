@@ -6,8 +6,8 @@ from decimal import Decimal
 
 from django.db.models import Count, Max, Q
 
-from runs.core import cancel, permissions, spending, submit
-from runs.core.lock import mark_changed, write_lock
+from runs.core import cancel, guard, permissions, release, spending, submit
+from runs.core.lock import write_lock
 from runs.models import ACTIVE, Batch, BatchRow, Status, StoredPage, User
 from runs.tables.plan import Plan
 
@@ -24,18 +24,8 @@ GROUPS = {
 }
 
 
-def start(
-    owner: User,
-    ask: submit.RunRequest,
-    plan: Plan,
-    file_name: str,
-    trial: bool,
-    key: str | None = None,
-) -> tuple[Batch, bool]:
-    """The batch, and whether it is new. The same key always gives the same batch."""
+def start(owner: User, ask: submit.RunRequest, plan: Plan, file_name: str, trial: bool) -> Batch:
     with write_lock():
-        if key and (earlier := Batch.objects.filter(submission_key=key).first()):
-            return earlier, False
         batch = Batch.objects.create(
             owner=owner,
             query=ask.query,
@@ -43,7 +33,6 @@ def start(
             effort=ask.effort,
             file_name=file_name[:255],
             columns=plan.columns,
-            submission_key=key,
         )
         rows = [
             BatchRow(
@@ -52,29 +41,28 @@ def start(
             for r in plan.rows
         ]
         _submit(batch, rows, plan.questions[: TRIAL if trial else None])
-    return batch, True
+    return batch
 
 
-def run_rows(batch: Batch, user: User, which: Q, token: str) -> bool:
-    """Submit these rows, unless the batch has moved on since it showed this token."""
+def run_rows(batch: Batch, user: User, group: str) -> Batch:
     permissions.require_manager(user, batch, "change")
     with write_lock():
-        rows = list(batch.rows.filter(which))
-        questions = list(dict.fromkeys(row.question for row in rows))
-        if is_current := bool(questions) and token == confirmation_token(batch, len(questions)):
+        rows = list(batch.rows.filter(GROUPS[group]))
+        if questions := list(dict.fromkeys(row.question for row in rows)):
             _submit(batch, rows, questions)
-    return is_current
+    return batch
 
 
-def confirmation_token(batch: Batch, runs: int) -> str:
-    """It holds the newest run, so that no form can be spent twice, and the number shown."""
-    return f"{runs}-{batch.runs.aggregate(id=Max('id'))['id']}"
+def shown(batch: Batch, runs: int) -> guard.Shown:
+    """What a button that pays for so many more runs stands on."""
+    newest = batch.runs.aggregate(id=Max("id"))["id"]
+    return guard.price(spending.price(batch.effort) * runs) | {"batch": guard.version(newest)}
 
 
 def cancel_rest(batch: Batch, user: User) -> None:
     permissions.require_manager(user, batch, "cancel")
     with write_lock():
-        cancel.cancel_all(batch.runs.all())
+        cancel.cancel_all(batch.runs.all(), user)
         resume(batch, user)
 
 
@@ -82,12 +70,14 @@ def resume(batch: Batch, user: User) -> None:
     permissions.require_manager(user, batch, "resume")
     with write_lock():
         Batch.objects.filter(pk=batch.pk).update(paused_until=None)
-        mark_changed()
+        release.release(batch.runs.all(), user)
 
 
 def progress(batch: Batch) -> Counter[str]:
     """How many rows are in each group, and how many runs it would take to do a group again."""
     counts = {name: Count("id", filter=rows) for name, rows in GROUPS.items()}
+    is_held = Q(run__status=Status.QUEUED, run__held_because__gt="", problem="")
+    counts["held_runs"] = Count("id", filter=is_held)
     for name in ("failed", "waiting"):
         counts[f"{name}_runs"] = Count("id", filter=GROUPS[name] & Q(problem=""))
     return Counter(batch.rows.aggregate(rows=Count("id"), **counts))

@@ -3,7 +3,7 @@ from typing import Any
 
 from django import forms
 
-from runs.core import submit
+from runs.core import guard, spending, submit
 from runs.research.forms.ask import QuestionForm
 from runs.tables import plan
 from runs.tables.files.limits import MAX_BYTES, TableError
@@ -12,7 +12,6 @@ from runs.tables.files.limits import MAX_BYTES, TableError
 class BatchForm(QuestionForm):
     file = forms.FileField(required=False, allow_empty_file=True)
     rows = forms.CharField(required=False, strip=False)
-    previewed = forms.CharField(required=False)
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -51,7 +50,9 @@ class BatchForm(QuestionForm):
             except TableError as error:
                 self.add_error("rows", str(error))
 
-    @property
-    def preview_key(self) -> str:
-        """Stands for exactly what the preview shows. Nothing starts that was not previewed."""
-        return self.key(self.plan and self.plan.rows) or ""
+    def shown(self) -> guard.Shown:
+        """Stands for exactly what the preview shows."""
+        if self.plan is None or self.errors:
+            return {}
+        cost = spending.price(self.cleaned_data["effort"]) * len(self.plan.questions)
+        return guard.price(cost) | {"preview": guard.version(self.plan.rows, self.run_request())}

@@ -2,7 +2,7 @@
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from runs.core.lock import write_lock
+from runs.core.lock import mark_changed, write_lock
 from runs.models import ACTIVE, Batch, Run
 from runs.notifications import inbox
 from runs.notifications.inbox import Message
@@ -19,6 +19,7 @@ def announce_next() -> bool:
         if batch := due().first():
             Batch.objects.filter(pk=batch.pk).update(to_announce=False)
             _announce(batch)
+            mark_changed()  # A page that shows the batch then marks the notification read.
     return batch is not None
 
 

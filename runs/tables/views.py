@@ -1,17 +1,15 @@
 from typing import Any
 
-from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from runs.core import permissions, spending
+from runs.core import guard, permissions, spending
 from runs.core.http import Request
 from runs.core.live import live_page
 from runs.evidence import checks
-from runs.evidence.views import start_check
 from runs.models import Batch, Revision
 from runs.notifications import inbox
 from runs.research.views import ask
@@ -35,20 +33,17 @@ def new(request: Request) -> HttpResponse:
     permissions.require_submitter(request.user)
     form = BatchForm(request.POST or None, request.FILES or None, initial=ask.initial(request))
     context: dict[str, Any] = {"form": form, "trial": batches.TRIAL}
-    if form.is_valid() and form.plan:
-        start, key = request.POST.get("start"), form.preview_key
-        context |= {"plan": form.plan, "preview_key": key, "is_stale": bool(start)}
+    if form.is_valid() and (plan := form.plan):
+        context |= {"plan": plan, "shown": form.shown()}
         try:
-            if start and key and form.cleaned_data["previewed"] == key:
-                context["is_stale"] = False
-                batch, is_new = batches.start(
-                    request.user, form.run_request(), form.plan, form.file_name, start != "all", key
-                )
-                if not is_new:
-                    messages.info(request, "That form was already sent, and this is its batch.")
-                return redirect(batch)
+            # Nothing starts that was not previewed.
+            if (start := request.POST.get("start")) and "seen" in request.POST:
+                asked = request.user, form.run_request(), plan, form.file_name, start != "all"
+                return guard.press(request, lambda: batches.start(*asked), form.shown)
             each = spending.price(form.cleaned_data["effort"])
-            spending.require_room(request.user, each * len(form.plan.questions))
+            spending.require_room(request.user, each * len(plan.questions))
+        except guard.Stale as error:
+            context["stale"] = str(error)
         except spending.OverLimit as error:
             context["over_limit"] = str(error)
     return render(request, "tables/new.html", context)
@@ -58,6 +53,7 @@ def show(request: Request, batch_id: int) -> HttpResponse:
     def context() -> dict[str, Any]:
         batch, group = _find(request, batch_id), request.GET.get("show", "")
         counts = batches.progress(batch)
+        inbox.mark_read(request.user, path=request.path)
         rows = batch.rows.filter(batches.GROUPS.get(group, Q()))
         lines = Paginator(rows.values_list("line", flat=True), ROWS_PER_PAGE)
         page = lines.get_page(request.GET.get("page"))
@@ -65,8 +61,8 @@ def show(request: Request, batch_id: int) -> HttpResponse:
         return {
             "batch": batch,
             "counts": counts,
-            "tokens": {
-                name: batches.confirmation_token(batch, counts[f"{name}_runs"])
+            "shown": {
+                name: batches.shown(batch, counts[f"{name}_runs"])
                 for name in ("waiting", "failed")
                 if counts[f"{name}_runs"]
             },
@@ -78,20 +74,17 @@ def show(request: Request, batch_id: int) -> HttpResponse:
             "columns": grid.columns(table),
         }
 
-    if not request.htmx:
-        inbox.mark_read(request.user, path=request.path)
     return live_page(request, "tables/batch.html", Revision.load().number, context)
 
 
 @require_POST
 def run_rows(request: Request, batch_id: int, group: str) -> HttpResponse:
-    batch, token = _find(request, batch_id), request.POST.get("token", "")
-    try:
-        if not batches.run_rows(batch, request.user, batches.GROUPS[group], token):
-            messages.info(request, "That was done already, or the batch has changed since.")
-    except spending.OverLimit as error:
-        messages.error(request, str(error))
-    return redirect(batch)
+    permissions.require_manager(request.user, batch := _find(request, batch_id), "change")
+    return guard.press(
+        request,
+        lambda: batches.run_rows(batch, request.user, group),
+        lambda: batches.shown(batch, batches.progress(batch)[f"{group}_runs"]),
+    )
 
 
 @require_POST
@@ -110,12 +103,17 @@ def check(request: Request, batch_id: int) -> HttpResponse:
     permissions.require_submitter(request.user)
     batch = _find(request, batch_id)
     estimate = checks.estimate(batch.scope, batch.runs.all())
-    shown = request.POST.get("pages", str(len(estimate.urls)))
-    # Rows that ended since the price was shown would make it higher.
-    if request.method == "POST" and shown.isdecimal() and len(estimate.urls) <= int(shown[:9]):
-        start_check(request, estimate)
-        return redirect(batch)
-    return render(request, "tables/check.html", {"batch": batch, "estimate": estimate})
+    shown = guard.price(estimate.cost)
+
+    def start() -> Batch:
+        checks.start(request.user, estimate)
+        return batch
+
+    if request.method == "POST":
+        return guard.press(request, start, lambda: shown)
+    return render(
+        request, "tables/check.html", {"batch": batch, "estimate": estimate, "shown": shown}
+    )
 
 
 def _find(request: Request, batch_id: int) -> Batch:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from runs.core import health
 from runs.models import ACTIVE, EPOCH, ImportState, Lease, Revision, Run, SeltzHealth
-from runs.sync import downtime
+from runs.worker import recovery
 from runs.worker.jobs import JOBS, SELTZ_JOBS
 
 HEARTBEAT = timedelta(seconds=5)
@@ -17,9 +17,10 @@ QUIET_SECONDS = 5
 
 def due_jobs() -> Iterator[str]:
     now, seltz = timezone.now(), SeltzHealth.load()
+    recovery.check_for_restore(seltz)
     if not seltz.heartbeat_at or abs(now - seltz.heartbeat_at) >= HEARTBEAT:
         if seltz.heartbeat_at and not health.poller_is_alive(seltz):
-            downtime.record(seltz, last_seen=seltz.heartbeat_at + HEARTBEAT)
+            recovery.after_silence(last_seen=seltz.heartbeat_at + HEARTBEAT)
         if seltz.heartbeat_at and seltz.heartbeat_at > now + health.SILENT_FOR:
             _forget_waits()
         SeltzHealth.change(heartbeat_at=now)

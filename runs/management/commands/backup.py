@@ -1,4 +1,7 @@
 import os
+import secrets
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -26,4 +29,6 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot create {file}: {error.strerror}.") from None
         with connection.cursor() as cursor:
             cursor.execute("VACUUM INTO %s", [os.fspath(file)])
+        with closing(sqlite3.connect(file)) as copy:  # So that it knows when it has been restored.
+            copy.execute(f"PRAGMA user_version = {secrets.randbits(31)}")
         self.stdout.write(f"Copied {connection.settings_dict['NAME']} to {file}.")

@@ -56,7 +56,7 @@ class Command(BaseCommand):
             find_user(options["user"]),
         )
         try:
-            batch, _ = batches.start(owner, ask, planned, file.name, trial=False)
+            batch = batches.start(owner, ask, planned, file.name, trial=False)
         except (spending.OverLimit, PermissionDenied) as error:
             raise CommandError(str(error)) from None
         self.stdout.write(settings.SITE_URL + batch.get_absolute_url())

@@ -7,7 +7,8 @@ from django.db import OperationalError, connection
 from django.urls import reverse
 
 from runs.accounts import first_admin
-from runs.models import User
+from runs.models import SeltzHealth, User
+from runs.worker import recovery
 
 
 class Command(BaseCommand):
@@ -20,6 +21,7 @@ class Command(BaseCommand):
             raise CommandError(f"Cannot reach the database: {error}") from None
         call_command("migrate", verbosity=0, interactive=False)
         call_command("clearsessions")
+        recovery.check_for_restore(SeltzHealth.load())  # Before anyone can add new work.
         if User.objects.exists():
             return
         username = os.environ.get("DJANGO_SUPERUSER_USERNAME")

@@ -1,5 +1,4 @@
 import contextlib
-import secrets
 from functools import cached_property
 from typing import Any
 
@@ -35,8 +34,6 @@ class QuestionForm(forms.Form):
     )
     output_schema = forms.CharField(required=False, strip=False)
     effort = forms.ChoiceField(choices=effort_choices, required=False)
-    # One per showing of the form, so that a double click or a resent form is spent once.
-    token = forms.CharField(required=False, initial=secrets.token_hex)
 
     @cached_property
     def editor(self) -> SchemaEditor:
@@ -57,9 +54,6 @@ class QuestionForm(forms.Form):
     def is_valid(self) -> bool:
         return super().is_valid() and not self.is_editing
 
-    def clean_query(self) -> str:
-        return str(self.cleaned_data["query"]).replace("\r\n", "\n")
-
     def clean_output_schema(self) -> str:
         if self.editor.error or self.editor.blockers:
             raise forms.ValidationError("Nothing was spent. Fix the schema first.")
@@ -71,13 +65,14 @@ class QuestionForm(forms.Form):
             data["query"], data["output_schema"], data["effort"], data.get("previous")
         )
 
-    def key(self, *more: object) -> str | None:
-        """The same for a form that is sent twice, and another once it has been edited."""
-        parts: list[Any] = [self.cleaned_data[name] for name in QuestionForm.base_fields]
-        return submit.submission_key(*parts, *more) if self.cleaned_data["token"] else None
-
 
 class AskForm(QuestionForm):
     def __init__(self, user: User, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.fields["previous"] = forms.ModelChoiceField(permissions.runs(user), required=False)
+
+
+class TitleForm(forms.Form):
+    title = forms.CharField(
+        required=False, max_length=200, widget=forms.TextInput({"autofocus": True})
+    )

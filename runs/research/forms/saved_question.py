@@ -1,5 +1,5 @@
-import secrets
 from typing import Any
+from urllib.parse import quote
 
 from django import forms
 
@@ -16,13 +16,13 @@ class SavedQuestionForm(QuestionForm):
 class PlaceholdersForm(forms.Form):
     """Asks for each placeholder of a saved question."""
 
-    token = forms.CharField(initial=secrets.token_hex, widget=forms.HiddenInput)
-
     def __init__(self, saved: SavedQuestion, data: Any) -> None:
         super().__init__(data)
         self.saved = saved
-        names = placeholders.names(saved.query)
-        self.names = {f"value{number}": name for number, name in enumerate(names)}
+        # By name, so that a typed value stays with its placeholder if the question is edited.
+        self.names = {
+            f"value-{quote(placeholders.key(n))}": n for n in placeholders.names(saved.query)
+        }
         self.fields |= {field: forms.CharField(label=name) for field, name in self.names.items()}
 
     def clean(self) -> None:

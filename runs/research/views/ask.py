@@ -1,13 +1,12 @@
 from typing import Any
 
-from django.contrib import messages
+from django.conf import settings
 from django.forms import model_to_dict
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_POST
 
-from runs.core import permissions
-from runs.core.forms import limit_shown_on
+from runs.core import guard, permissions
 from runs.core.http import Request
 from runs.research import asking
 from runs.research.examples import EXAMPLES
@@ -19,15 +18,16 @@ def new(request: Request) -> HttpResponse:
     permissions.require_submitter(request.user)
     posted = request.POST if request.method == "POST" else None
     form = AskForm(request.user, posted, initial=initial(request))
-    if form.is_valid():
-        with limit_shown_on(form):
-            run, is_new = asking.ask(request.user, form.run_request(), form.key(request.user.pk))
-            if not is_new:
-                messages.info(
-                    request, "That form was already sent. This is its run, started only once."
-                )
-            return redirect(run)
-    return render(request, "research/new.html", {"form": form, "examples": EXAMPLES})
+    if done := guard.submit(
+        request, form, lambda: asking.ask(request.user, form.run_request()), prices
+    ):
+        return done
+    context = {"form": form, "shown": prices(), "examples": EXAMPLES}
+    return render(request, "research/new.html", context)
+
+
+def prices() -> guard.Shown:
+    return {"price list": guard.version(settings.SELTZ_PRICES)}
 
 
 @require_POST

@@ -1,46 +1,51 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from runs.core import cancel as cancelling
-from runs.core import health, permissions
+from runs.core import guard, health, permissions
+from runs.core import release as releasing
 from runs.core.http import Request
 from runs.core.live import live_page
-from runs.evidence import checks, reviews
+from runs.evidence import checks, current, reviews
 from runs.models import Revision, Run, Status
 from runs.notifications import inbox
-from runs.research import reading, status_text
+from runs.research import asking, reading, status_text
+from runs.research.forms.ask import TitleForm
 
 
 def show(request: Request, run_id: int) -> HttpResponse:
     site_version = Revision.load().number  # Before the run, or a check that ends now is missed.
     run = permissions.find_run(request.user, run_id)
-    if not request.htmx:
-        inbox.mark_read(request.user, path=request.path)
-    # Once it has ended, what changes is its checks and reviews, which are rare.
-    version = run.revision if run.is_active else f"site {site_version}"
+    check = getattr(run, "source_check", None)
+    version = f"{run.revision} {site_version if check and check.asked_at else ''}"
     return live_page(request, "research/run.html", version, lambda: _context(request, run))
 
 
 def _context(request: Request, run: Run) -> dict[str, Any]:
+    inbox.mark_seen(request.user, run)
     in_doubt = run.status == Status.QUEUED and hasattr(run, "attempt")
     context = {
         "run": run,
         "in_doubt": in_doubt,
         "words": status_text.describe(run, in_doubt, health.for_request(request).trouble),
         "steps": list(run.transitions.all()),
+        "cancelled_by": run.cancelled_by,
+        "needs_an_admin": releasing.needs_an_admin(run),
     }
     if run.status != Status.COMPLETED:
         return context
     result, check = reading.result_of(run), getattr(run, "source_check", None)
+    assessments = reviews.assessments_of(run)
     return context | {
-        "result": result,
+        "result": current.result(result, assessments),
+        "cited_urls": result.cited_urls,
         "predecessor": run.predecessor(),
         "rerun": run.reruns.filter(status=Status.COMPLETED).order_by("id").last(),
-        "assessments": reviews.assessments_of(run),
+        "assessments": assessments,
         "stored": checks.stored_pages(run, result.cited_urls) if check or run.batch_id else {},
         "is_checked": check is not None,
         "checking": checks.progress(run.scope) if check and check.asked_at else None,
@@ -56,3 +61,33 @@ def cancel(request: Request, run_id: int) -> HttpResponse:
     if request.htmx:
         return trigger_client_event(HttpResponse(status=204), "refresh")
     return redirect(run)
+
+
+@require_POST
+def release(request: Request, run_id: int) -> HttpResponse:
+    run = permissions.find_run(request.user, run_id)
+    permissions.require_manager(request.user, run, "release")
+    releasing.release(permissions.runs(request.user).filter(pk=run_id), request.user)
+    return redirect(run)
+
+
+@require_POST
+def settle(request: Request, run_id: int, send_again: bool) -> HttpResponse:
+    run = permissions.find_run(request.user, run_id)
+    releasing.settle(run.id, request.user, send_again)
+    return redirect(run)
+
+
+def title(request: Request, run_id: int) -> HttpResponse:
+    def shown() -> guard.Shown:
+        return {"title": f"“{permissions.find_run(request.user, run_id).title}”"}
+
+    run = permissions.find_run(request.user, run_id)
+    permissions.require_manager(request.user, run, "rename")
+    form = TitleForm(request.POST or None, initial={"title": run.own_title})
+    done = guard.submit(
+        request, form, lambda: asking.set_title(request.user, run_id, **form.cleaned_data), shown
+    )
+    return done or render(
+        request, "research/title.html", {"run": run, "form": form, "shown": shown()}
+    )

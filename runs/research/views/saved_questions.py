@@ -4,11 +4,9 @@ from django.contrib import messages
 from django.db.models.functions import Lower
 from django.forms import model_to_dict
 from django.http import HttpResponse
-from django.shortcuts import redirect, render
-from django.views.decorators.http import require_POST
+from django.shortcuts import render
 
-from runs.core import permissions, submit
-from runs.core.forms import limit_shown_on
+from runs.core import guard, permissions, submit
 from runs.core.http import Request
 from runs.models import SavedQuestion
 from runs.research import saved_questions
@@ -24,12 +22,14 @@ def index(request: Request) -> HttpResponse:
 def use(request: Request, question_id: int) -> HttpResponse:
     saved = _find(request, question_id)
     form = PlaceholdersForm(saved, request.POST or None)
-    if form.is_valid():
-        asked = form.run_request()
-        key = submit.submission_key(request.user.pk, form.cleaned_data["token"], asked)
-        with limit_shown_on(form):
-            return redirect(submit.submit(request.user, asked, key)[0])
-    return render(request, "research/saved_question.html", {"saved": saved, "form": form})
+    done = guard.submit(
+        request,
+        form,
+        lambda: submit.submit(request.user, form.run_request())[0],
+        lambda: _shown(request, question_id),
+    )
+    context = {"saved": saved, "form": form, "shown": saved_questions.shown(saved)}
+    return done or render(request, "research/saved_question.html", context)
 
 
 def new(request: Request) -> HttpResponse:
@@ -43,20 +43,40 @@ def edit(request: Request, question_id: int) -> HttpResponse:
     return _edit(request, saved, model_to_dict(saved))
 
 
-@require_POST
 def delete(request: Request, question_id: int) -> HttpResponse:
-    saved_questions.delete(request.user, saved := _find(request, question_id))
-    messages.success(request, f"“{saved}” is deleted. Its runs are kept.")
-    return redirect("saved_question_list")
+    def act() -> str:
+        saved_questions.delete(request.user, saved := _find(request, question_id))
+        messages.success(request, f"“{saved}” is deleted. Its runs are kept.")
+        return "saved_question_list"
+
+    if request.method == "POST":
+        return guard.press(request, act, lambda: _shown(request, question_id))
+    permissions.require_manager(request.user, saved := _find(request, question_id), "delete")
+    context = {"work": saved, "noun": "saved question", "shown": saved_questions.shown(saved)}
+    return render(request, "core/delete.html", context)
 
 
 def _find(request: Request, question_id: int) -> SavedQuestion:
     return permissions.find(permissions.saved_questions(request.user), question_id)
 
 
+def _shown(request: Request, question_id: int | None) -> guard.Shown:
+    return saved_questions.shown(_find(request, question_id)) if question_id else {}
+
+
 def _edit(request: Request, saved: SavedQuestion, initial: dict[str, Any]) -> HttpResponse:
     form = SavedQuestionForm(request.POST or None, initial=initial)
-    if form.is_valid():
-        saved_questions.save(request.user, saved, form.cleaned_data["name"], form.run_request())
-        return redirect(saved)
-    return render(request, "research/saved_question_edit.html", {"saved": saved, "form": form})
+    done = guard.submit(
+        request,
+        form,
+        lambda: saved_questions.save(
+            request.user, saved, form.cleaned_data["name"], form.run_request()
+        ),
+        lambda: _shown(request, saved.pk),
+    )
+    context = {
+        "saved": saved,
+        "form": form,
+        "shown": saved_questions.shown(saved) if saved.pk else {},
+    }
+    return done or render(request, "research/saved_question_edit.html", context)

@@ -4,10 +4,10 @@ from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from runs.core import permissions
+from runs.core import guard, permissions
 from runs.core.errors import error_page
 from runs.core.http import Request
-from runs.evidence import reviews
+from runs.evidence import current, reviews
 from runs.models import Run, Status, Team
 from runs.research import reading, status_text
 from runs.sharing import public_links
@@ -16,15 +16,18 @@ from runs.sharing.forms import ShareForm
 
 def manage(request: Request, run_id: int) -> HttpResponse:
     run, form = _find(request, run_id), ShareForm(request.POST or None)
-    if form.is_valid():
+
+    def create() -> str:
         public_links.create(run, request.user, form.cleaned_data["days"])
-        return redirect("share_run", run.id)
+        return request.path
+
+    if done := guard.submit(request, form, create):
+        return done
     context = {
         "run": run,
         "form": form,
         "team": Team.load(),
         "public_links": list(run.share_links.select_related("created_by")),
-        "assessments": reviews.assessments_of(run),
     }
     return render(request, "sharing/share.html", context)
 
@@ -46,7 +49,9 @@ def _find(request: Request, run_id: int) -> Run:
 def show(request: HttpRequest, token: str) -> HttpResponse:
     if link := permissions.public_link(token):
         run = link.run
-        context = {"run": run, "result": reading.result_of(run), "caveat": status_text.caveat(run)}
+        assessments = reviews.assessments_of(run)
+        result = current.result(reading.result_of(run), assessments, link.shows_corrections)
+        context = {"run": run, "result": result, "caveat": status_text.caveat(run)}
         response = render(request, "sharing/public.html", context)
     else:
         text = "It has expired or was withdrawn. Ask the sender for a new one."

@@ -1,0 +1,114 @@
+"""A form acts only on what its sender saw, and only once.
+
+Each carries a token, new for each showing, and what it showed: a price, a version. If either has
+moved, nothing happens. A repeat (double click, reload, Back) leads to the first result. A script
+that posts neither is taken at its word.
+"""
+
+import hashlib
+import json
+import secrets
+from collections.abc import Callable
+from decimal import Decimal
+
+from django.contrib import messages
+from django.forms import BaseForm
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, resolve_url
+from django.utils.html import format_html
+
+from runs.core.lock import write_lock
+from runs.core.refusal import Refused
+from runs.models import Submission
+
+Shown = dict[str, str]
+"""By the name that people know it by. Values made by `version` are compared, but not quoted."""
+
+
+class Stale(Refused):
+    pass
+
+
+def version(*parts: object) -> str:
+    return f"#{_digest(parts)[:16]}"
+
+
+def price(amount: Decimal) -> Shown:
+    return {"price": f"${amount:,.2f}"}
+
+
+def inputs(request: HttpRequest, shown: Shown | None = None) -> str:
+    """For the template, inside the form."""
+    return format_html(
+        '<input type="hidden" name="token" value="{}"><input type="hidden" name="seen" value="{}">',
+        request.POST.get("token") or secrets.token_hex(16),
+        json.dumps(shown or {}),
+    )
+
+
+def press(
+    request: HttpRequest, act: Callable[[], object], shown: Callable[[], Shown] = dict
+) -> HttpResponse:
+    """For a button. `act` returns where to go next, and `shown` reads the present state afresh."""
+    return redirect(_once(request, None, act, shown))
+
+
+def submit(
+    request: HttpRequest,
+    form: BaseForm,
+    act: Callable[[], object],
+    shown: Callable[[], Shown] = dict,
+) -> HttpResponse | None:
+    """The same for a form that holds typed text. None if it must be shown again."""
+    if not form.is_bound:
+        return None
+    try:
+        if form.is_valid():
+            return redirect(_once(request, form.cleaned_data, act, shown))
+        _require_unchanged(request, shown)
+    except Refused as refusal:
+        form.add_error(None, str(refusal))
+    return None
+
+
+def _once(
+    request: HttpRequest, typed: object, act: Callable[[], object], shown: Callable[[], Shown]
+) -> str:
+    token, seen = request.POST.get("token"), request.POST.get("seen")
+    place = request.path, request.GET.get("key")
+    key = _digest((request.user.pk, place, token, seen, typed))
+    with write_lock():
+        if token and (earlier := Submission.objects.filter(key=key).first()):
+            if "HX-Request" not in request.headers:
+                messages.info(request, "That form was sent before, and has acted only once.")
+            return earlier.led_to
+        _require_unchanged(request, shown)
+        led_to = resolve_url(act())  # type: ignore[arg-type]
+        if token:
+            Submission.objects.create(key=key, led_to=led_to)
+    return led_to
+
+
+def _require_unchanged(request: HttpRequest, shown: Callable[[], Shown]) -> None:
+    if "seen" not in request.POST:
+        return
+    try:
+        seen = dict(json.loads(request.POST["seen"]))
+    except (ValueError, TypeError, RecursionError):
+        seen = {}
+    changes = [
+        f"the {name} has changed"
+        if now.startswith("#") or name not in seen
+        else f"the {name} went from {seen[name]} to {now}"
+        for name, now in shown().items()
+        if seen.get(name) != now
+    ]
+    if changes:
+        raise Stale(
+            f"Nothing was done or spent: {' and '.join(changes)} since you last saw it. "
+            "Look again, and then repeat it if you still want to."
+        )
+
+
+def _digest(parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()

@@ -1,0 +1,53 @@
+"""Keeping back queued runs that nobody may want to pay for any more, and saying so."""
+
+from datetime import timedelta
+
+from django.db.models import F, Max, QuerySet
+from django.utils import timezone
+
+from runs.core import permissions, release
+from runs.core.lock import mark_changed
+from runs.models import EPOCH, Hold, Run, Status
+from runs.notifications import inbox
+
+MAX_WAIT = timedelta(days=1)
+
+
+def hold_if_needed(run: Run) -> bool:
+    """The last look before it is sent, under the write lock. A batch's runs are held together."""
+    responsible = run.released_by or run.owner
+    if responsible and not permissions.can_submit(responsible):
+        because = Hold.OWNER
+    elif _has_waited_too_long(run):
+        because = Hold.WAITED
+    else:
+        return False
+    runs = run.batch.runs.all() if run.batch else Run.objects.filter(pk=run.pk)
+    hold(runs, because)
+    announce(runs)
+    return True
+
+
+def hold(runs: QuerySet[Run], because: Hold) -> None:
+    runs.filter(status=Status.QUEUED).update(held_because=because, revision=F("revision") + 1)
+    mark_changed()
+
+
+def announce(runs: QuerySet[Run]) -> None:
+    """Once for each run or batch: to its owner or, if they cannot release it, to the admins."""
+    held = release.held(runs).select_related("owner", "batch")
+    for work, run in {run.batch or run: run for run in held}.items():
+        detail = f"Send it or cancel it. It is held because {run.get_held_because_display()}."
+        message = inbox.Message(f"Held: {work}", detail, work.get_absolute_url())
+        can_decide = run.owner and permissions.can_submit(run.owner)
+        for user in [run.owner] if run.owner and can_decide else permissions.admins():
+            inbox.post(user, message)
+
+
+def _has_waited_too_long(run: Run) -> bool:
+    limit = timezone.now() - MAX_WAIT
+    if max(run.created_at, run.released_at or EPOCH) > limit:
+        return False
+    # A large batch takes days. It only counts as waiting while none of its runs starts.
+    last_start = run.batch and run.batch.runs.aggregate(at=Max("accepted_at"))["at"]
+    return not last_start or last_start <= limit
