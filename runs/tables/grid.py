@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from runs.evidence import reviews
+from runs.evidence import current, reviews
 from runs.evidence.assessment import Assessments
 from runs.models import BatchRow, Status
 from runs.results import fields, records
@@ -18,7 +18,7 @@ CHUNK = 200
 class Entry:
     row: BatchRow
     records: list[records.Row]
-    """At least one, which is empty while there is no data."""
+    """With current values. At least one, which is empty while there is no data."""
     assessments: Assessments
     report: str
     """With its `sources`, only where there is no data."""
@@ -37,8 +37,8 @@ def _entry(row: BatchRow) -> Entry:
         return Entry(row, [{}], {}, "", [])
     assessments = reviews.assessments_of(row.run)
     output = row.run.body.output
-    if (data := fields.read(output)) and data.root:
-        return Entry(row, records.rows(data.root), assessments, "", [])
+    if (data := fields.read(output)) and (root := current.data(data, assessments).root):
+        return Entry(row, records.rows(root), assessments, "", [])
     return Entry(row, [{}], assessments, output.text, output.sources)
 
 
