@@ -1,11 +1,13 @@
 """A structured result as rows and columns, for spreadsheets and batch tables."""
 
+import re
 from collections.abc import Iterable
 
-from runs.results.fields import Items, Node, Record, Table, Value
+from runs.results.fields import Items, Node, Record, Table, Value, label
 
 # In a key, it parts a list's name from its records' field. No stored text can hold it.
 IN_LIST = "\0"
+MAX_NAME_LENGTH = 60
 
 Row = dict[str, list[Value]]
 """A cell holds one value, or several for a list of plain values."""
@@ -33,6 +35,22 @@ def columns(all_rows: Iterable[Row]) -> dict[str, str]:
         key: field if not name or (is_one_list and field not in parts) else f"{name}.{field}"
         for key, (name, _, field) in parts.items()
     }
+
+
+def heading(name: str) -> str:
+    """A column's name in people's words: `deals.0.ceo` is "Deals › 1 › CEO"."""
+    parts = name.split(".")
+    if len(parts) == 1 or " " in name:  # Dots among spaces are punctuation, as in "No. of sites".
+        return label(name)
+    return " › ".join(str(int(p) + 1) if re.fullmatch("[0-9]{1,3}", p) else label(p) for p in parts)
+
+
+def name_of(row: Row) -> str:
+    """What a person would call the record: its first text."""
+    own = [cell for key, cell in row.items() if IN_LIST in key] or row.values()
+    texts = (cell[0].data for cell in own if len(cell) == 1 and isinstance(cell[0].data, str))
+    name = " ".join(next(texts, "").split())
+    return name if len(name) <= MAX_NAME_LENGTH else f"{name[: MAX_NAME_LENGTH - 1]}…"
 
 
 def _flatten(node: Node, name: str, row: Row, tables: dict[str, Table] | None) -> None:
