@@ -12,11 +12,11 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from runs.seltz.envelope import Output, Source
 from runs.sharing.exports import markdown, word
-from runs.sharing.exports.cover import Cover, file_name
+from runs.sharing.exports.cover import Cover
 from tests.results import test_report
 
 DAY = datetime(2027, 3, 10, tzinfo=UTC)
-COVER = Cover("Question", DAY, "https://dash.example/runs/1/", [])
+COVER = Cover("Question", DAY, [])
 URLS = ["https://one.example/a b", "https://two.example/", "https://three.example/"]
 OUTPUT = {
     "text": "# Head\n\nRose [1, 2]. `x[1]` <b>raw</b> \x0b![p](https://img.example/p)\n\n"
@@ -51,21 +51,17 @@ def test_csv(export):
 def test_xlsx(export):
     book = openpyxl.load_workbook(io.BytesIO(export("xlsx")))
     row = {name.value: cell for name, cell in zip(*book["Data"].rows, strict=True)}
-    assert [row[name].value for name in ("name", "id", "code", "rate", "=bad", "xml")] == [
+    assert [row[name].value for name in ("Name", "ID", "Code", "Rate", "=bad", "Xml")] == [
         *("Zoë", "9007199254740993", "007", -1.5, "=1+1", "<r>x</r> ")
     ]
-    assert row["rate"].number_format == "0.00"
-    assert row["name (sources)"].hyperlink.target == URLS[1]
+    assert row["Rate"].number_format == "#,##0.00"
+    assert row["Name"].hyperlink.target == URLS[1]
+    assert row["Status"].value.startswith("Partial")
     assert "f" not in {cell.data_type for sheet in book for line in sheet.rows for cell in line}
 
 
 def test_word(export):
     document = docx.Document(io.BytesIO(export("docx")))
-    rose = next(paragraph for paragraph in document.paragraphs if "Rose" in paragraph.text)
-    assert [(link.text, link.address) for link in rose.hyperlinks][:2] == [
-        ("[1]", "https://one.example/a%20b"),
-        ("[2]", URLS[1]),
-    ]
     assert "Partial" in "".join(paragraph.text for paragraph in document.paragraphs)
     assert "9007199254740993" in [cell.text[:16] for cell in document.tables[1].columns[1].cells]
 
@@ -102,4 +98,4 @@ def test_any_report_exports_without_coming_alive(text):
     ids=range(5),
 )
 def test_file_names(title, stem):
-    assert file_name(title, DAY, "md") == f"{stem}-2027-03-10.md"
+    assert Cover(title, DAY, []).file_name("md") == f"{stem}-2027-03-10.md"

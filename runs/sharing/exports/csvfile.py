@@ -3,10 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from runs.exactjson import Number
-from runs.sharing.exports.sheet import Cell, Links
+from runs.sharing.exports.sheet import Cell
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
@@ -14,14 +14,14 @@ _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _LOSES_DIGITS = re.compile(r"-?[0-9]{16,}|0[0-9]+|[0-9]+E[0-9]+")
 
 
-def write(grid: Iterable[list[Cell]]) -> bytes:
+def write(grid: Iterable[Sequence[Cell]]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows([_safe(cell) for cell in row] for row in grid)
     return text.getvalue().encode("utf-8-sig")  # Excel needs the BOM to read accents.
 
 
 def _safe(cell: Cell) -> str:
-    text = " ".join(cell.urls) if isinstance(cell, Links) else str(cell)
+    text = str(cell)
     is_number = isinstance(cell, Number) or _PLAIN_NUMBER.fullmatch(text)
     if _LOSES_DIGITS.fullmatch(text) or (_FORMULA.match(text) and not is_number):
         return f"'{text}"

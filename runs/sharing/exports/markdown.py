@@ -1,6 +1,7 @@
 """Markdown with footnotes. It is written anew from the parsed report, so that what is text on
 our page (HTML, a remote image) is also text in whatever opens the file."""
 
+import math
 import re
 import textwrap
 
@@ -10,7 +11,8 @@ from markdown_it.tree import SyntaxTreeNode
 from runs.evidence.assessment import Assessments
 from runs.results import fields, links, records
 from runs.seltz.envelope import Output, Source
-from runs.sharing.exports.cover import Cover, checked, remark, report_tree
+from runs.sharing.exports.contents import Contents
+from runs.sharing.exports.cover import Cover
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~#]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _STARTS_BLOCK = re.compile(r"^([0-9]+(?=[.)](?: |$))|(?=[-+=]))", re.MULTILINE)
@@ -18,25 +20,27 @@ _RULES = {"text-align:left": ":--", "text-align:center": ":-:", "text-align:righ
 
 
 def write(output: Output, cover: Cover, assessments: Assessments) -> bytes:
-    writer = _Writer(assessments)
-    parts = [f"# {_line(cover.question)}", f"{cover.byline} <{cover.link}>"]
-    parts += [f"> **{_line(caveat)}**" for caveat in cover.caveats]
-    parts += [writer.blocks(report_tree(output)) or "Seltz returned no report."]
-    if (data := fields.read(output)) and data.root:
-        parts += ["## Data", writer.data(records.rows(data.root))]
-        if table := checked(data, assessments):
-            parts += ["## Evidence", _table([[*map(_line, row)] for row in table], ["---"] * 4)]
-    listed = {source.id: source for source in output.sources}
-    if consulted := [source for source in output.sources if source.id not in writer.cited]:
-        parts += ["## Also consulted", "\n".join(f"- {_address(source)}" for source in consulted)]
-    parts += ["\n".join(f"[^{n}]: {_address(listed[n])}" for n in sorted(writer.cited))]
+    contents = Contents.read(output, cover, assessments)
+    writer = _Writer(contents)
+    parts = [f"# {_line(cover.heading)}", cover.byline + (cover.link and f" <{cover.link}>")]
+    parts += [f"> **{_line(caveat)}**" for caveat in contents.caveats]
+    parts += [writer.blocks(contents.report) or "Seltz returned no report."]
+    if contents.rows:
+        parts += ["## Data", writer.data(contents.rows)]
+    if table := contents.trail:
+        rules = ["---"] * len(table[0])
+        parts += ["## Review trail", _table([[*map(_line, row)] for row in table], rules)]
+    if consulted := contents.addresses_besides({source.url for source in writer.labels}):
+        parts += ["## Also consulted", "\n".join(f"- {_address(url)}" for url in consulted)]
+    notes = sorted(writer.labels.items(), key=lambda note: note[0].id or math.inf)
+    parts += ["\n".join(f"[^{label}]: {_address(source.url)}" for source, label in notes)]
     return ("\n\n".join(filter(None, parts)) + "\n").encode()
 
 
 class _Writer:
-    def __init__(self, assessments: Assessments) -> None:
-        self.assessments = assessments
-        self.cited: set[int] = set()
+    def __init__(self, contents: Contents) -> None:
+        self.contents = contents
+        self.labels: dict[Source, str] = {}
 
     def blocks(self, parent: SyntaxTreeNode, between: str = "\n\n") -> str:
         return between.join(self.block(node) for node in parent.children)
@@ -87,7 +91,7 @@ class _Writer:
             case "text" | "stray_citation":
                 return _line(node.content, keep_spaces=True)
             case "citation":
-                return self.footnote(node.meta["id"])
+                return self.footnote(self.contents.listed[node.meta["id"]])
             case "softbreak" | "hardbreak":
                 return "\n" if node.type == "softbreak" else "\\\n"
             case "code_inline":
@@ -99,21 +103,22 @@ class _Writer:
                 return f"[{inner}](<{node.attrs['href']}>)"
         return inner
 
-    def footnote(self, number: int) -> str:
-        self.cited.add(number)
-        return f"[^{number}]"
+    def footnote(self, source: Source) -> str:
+        label = self.labels.setdefault(source, str(source.id or f"x{len(self.labels) + 1}"))
+        return f"[^{label}]"
 
     def data(self, rows: list[records.Row]) -> str:
         columns = records.columns(rows)
+        header = [_line(records.heading(name)) for name in columns.values()]
         body = [["; ".join(map(self.value, row.get(name, []))) for name in columns] for row in rows]
-        return _table([[_line(name) for name in columns.values()], *body], ["---"] * len(columns))
+        return _table([header, *body], ["---"] * len(columns))
 
     def value(self, value: fields.Value) -> str:
-        wrong = _line(remark(value, self.assessments), keep_spaces=True)
-        if value.data is None:
-            return f"*not found*{wrong}"
-        notes = [self.footnote(s.id) if s.id else f" {_address(s)} " for s in value.sources]
-        return f"{_line(value.text)} {''.join(notes) or '*(uncited)*'}{wrong}"
+        words = []
+        for part in self.contents.parts(value):
+            words += [_line(part.text), part.remark and f"*{_line(part.remark)}*"]
+            words += ["".join(map(self.footnote, part.sources))]
+        return " ".join(filter(None, words))
 
 
 def _line(text: str, keep_spaces: bool = False) -> str:
@@ -121,8 +126,8 @@ def _line(text: str, keep_spaces: bool = False) -> str:
     return _SPECIAL.sub(r"\\\g<0>", flat if keep_spaces else flat.strip())
 
 
-def _address(source: Source) -> str:
-    return f"<{normalizeLink(source.url)}>" if links.is_web(source.url) else _line(source.url)
+def _address(url: str) -> str:
+    return f"<{normalizeLink(url)}>" if links.is_web(url) else _line(url)
 
 
 def _backticks(code: str, fewest: int) -> str:

@@ -1,73 +1,114 @@
-"""Result rows as a grid of cells, with the sources beside each value."""
+"""Results as one grid with the sources beside each value: all CSV, and Excel's review trail."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
-from runs.evidence.assessment import Assessment, Assessments
+from runs.evidence.assessment import Assessments
 from runs.exactjson import Number
+from runs.results import records
 from runs.results.fields import Value
-from runs.results.records import Row
+from runs.sharing.exports import trail
+from runs.sharing.exports.cover import Cover
+
+REMARKS = {
+    "cited": "",
+    "uncited": "uncited",
+    "missing": "not found",
+    "corrected": "corrected by the team",
+    "withheld": "withheld by the team",
+}
 
 
 @dataclass(frozen=True, slots=True)
-class Links:
-    urls: list[str]
+class Link:
+    text: str
+    url: str
 
     def __str__(self) -> str:
-        return "\n".join(self.urls)
+        return self.text
 
 
-Cell = str | Number | Links
+Cell = str | Number | Link
 
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    before: list[Cell]
-    row: Row
+    row: records.Row
     assessments: Assessments
-    after: list[Cell]
+    status: str
+    note: str
+    inputs: Sequence[str] = ()
+    extras: Mapping[str, Cell] = field(default_factory=dict)
+    """Further columns by name, the same on every line."""
 
 
-def grid(
-    before: list[str], columns: dict[str, str], after: list[str], lines: list[Line]
-) -> Iterator[list[Cell]]:
-    """The header, then each line: its leading cells, its result, and its closing cells."""
-    # Evidence and reviews get only the columns that they have something to put in.
+class Table:
+    def __init__(self, lines: list[Line], inputs: Sequence[str] = ()) -> None:
+        self.lines, self.inputs = lines, inputs
+        self.columns = records.columns(line.row for line in lines)
+        self.extras = list(lines[0].extras) if lines else []
+
+    def header(self, names: list[str], closing: list[str], parts: Sequence[str] = ()) -> list[str]:
+        """Programs that read by header need every name once."""
+        taken, suffixes = {*self.inputs, *closing}, ["", *(f" ({part})" for part in parts)]
+        names = [f"{name} (result)" if name in taken else name for name in names]
+        closing = [f"{name} (seltzdash)" if name in self.inputs else name for name in closing]
+        return [*self.inputs, *(name + suffix for name in names for suffix in suffixes), *closing]
+
+
+def grid(table: Table, cover: Cover) -> Iterator[Sequence[Cell]]:
+    """The header, then each line: its inputs, its result, and its closing cells."""
+    parts = _used_parts(table) if cover.has_trail else []
+    has_status = bool(table.inputs)
+    has_note = has_status or bool(cover.caveats)
+    closing = [*table.extras, *["Status"] * has_status, *["Note"] * has_note]
+    yield table.header(list(table.columns.values()), closing, ["sources", *parts])
+    for line in table.lines:
+        cells: list[Cell] = list(line.inputs)
+        for name in table.columns:
+            values = line.row.get(name, [])
+            shown = [value.original or value for value in values] if cover.has_trail else values
+            cells += [joined(shown), _sources(shown)]
+            said = [trail.of(value, line.assessments) for value in values] if parts else []
+            cells += [_by_item(shown, [each.get(part, "") for each in said]) for part in parts]
+        note = " ".join(dict.fromkeys(filter(None, [line.note, *cover.caveats])))
+        yield [*cells, *line.extras.values(), *[line.status] * has_status, *[note] * has_note]
+
+
+def joined(values: list[Value]) -> str | Number:
+    found = [value for value in values if value.data is not None]
+    if len(found) == 1 and isinstance(found[0].data, Number):
+        return found[0].data
+    return "; ".join(value.text for value in found)
+
+
+def _used_parts(table: Table) -> list[str]:
+    """The trail gets only the columns that it has something to put in."""
     used = {
         part
-        for line in lines
-        for m in line.assessments.values()
-        for part, t in m.columns.items()
-        if t
+        for line in table.lines
+        if line.assessments
+        for values in line.row.values()
+        for value in values
+        for part, text in trail.of(value, line.assessments).items()
+        if text
     }
-    extras = [part for part in Assessment().columns if part in used]
-    # Programs that read by header need every name once.
-    names = [f"{name} (result)" if name in (*before, *after) else name for name in columns.values()]
-    parts = ["", *(f" ({part})" for part in ("sources", *extras))]
-    closing = [f"{name} (seltzdash)" if name in before else name for name in after]
-    yield [*before, *(name + part for name in names for part in parts), *closing]
-    for line in lines:
-        cells = list(line.before)
-        for name in columns:
-            values = line.row.get(name, [])
-            assessments = (
-                [line.assessments.get(v.key, Assessment()).columns for v in values]
-                if extras
-                else []
-            )
-            cells += _cells(values)
-            cells += [
-                "; ".join(filter(None, (assessment[part] for assessment in assessments)))
-                for part in extras
-            ]
-        yield cells + line.after
+    return [part for part in trail.PARTS if part in used]
 
 
-def _cells(values: list[Value]) -> list[Cell]:
-    found = [value for value in values if value.data is not None]
-    if not found:
-        return ["", "not found" if values else ""]
-    is_number = len(found) == 1 and found[0].is_number
-    urls = [url for v in found for url in [source.url for source in v.sources] or ["uncited"]]
-    text: Cell = found[0].data if is_number else "; ".join(value.text for value in found)
-    return [text, Links(list(dict.fromkeys(urls)))]
+def _sources(values: list[Value]) -> Cell:
+    cited = [(REMARKS[v.grounding], " ".join(source.url for source in v.sources)) for v in values]
+    text = _by_item(values, [": ".join(filter(None, words)) for words in cited])
+    first = next((source.url for value in values for source in value.sources), "")
+    return Link(text, first) if first else text
+
+
+def _by_item(values: list[Value], texts: list[str]) -> str:
+    """Of a list, a line for each item that says which it is."""
+    if len(values) < 2:
+        return "".join(texts)
+    return "\n".join(
+        f"{number}. {value.text}: {text}" if value.text else f"{number}. {text}"
+        for number, (value, text) in enumerate(zip(values, texts, strict=True), 1)
+        if text
+    )

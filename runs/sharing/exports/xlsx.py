@@ -1,84 +1,137 @@
-"""An Excel workbook. Every cell is typed here, so none can turn into a formula."""
+"""An Excel workbook: the facts, where each comes from, and what the file is."""
 
-import functools
 import io
 import re
-from collections.abc import Iterable
-from typing import Any
 
 import xlsxwriter
 
 from runs.exactjson import Number
-from runs.results import links
+from runs.results import records
+from runs.results.fields import Value
+from runs.sharing.exports import sheet
 from runs.sharing.exports.cover import Cover, printable
-from runs.sharing.exports.sheet import Cell, Links
+from runs.sharing.exports.sheet import Line, Link, Table
+from runs.sharing.exports.worksheet import MAX_WIDTH, Worksheet
 
-# Excel's own limits.
-MAX_CELL_LENGTH = 32_767
-MAX_URL_LENGTH = 2_000
-MAX_LINKS = 65_000
-MAX_COLUMNS = 16_384
-_EXACT = re.compile(r"-?([0-9]+)(?:\.([0-9]+))?")
+SOURCES_HEADER = ["Row", "Record", "Field", "Value", "From", "Source"]
+WHOSE = {"corrected": "Corrected by the team", "withheld": "Withheld by the team"}
+GUIDE = "Click a value to open its source. The Sources sheet lists every source of every value."
+LEGEND = {
+    "corrected": "Yellow cells hold a correction by the team.",
+    "withheld": "In grey cells, the team has withheld a value that it found wrong.",
+}
+_NO_AMOUNT = re.compile(r"\b(id|code|zip|postcode|phone|year|cik|isbn)$", re.IGNORECASE)
+_YEAR = re.compile("1[0-9]{3}|2[01][0-9]{2}")
 
 
-class TooWide(ValueError):
-    pass
-
-
-def write(grid: Iterable[list[Cell]], cover: Cover) -> bytes:
+def write(table: Table, cover: Cover) -> bytes:
     file = io.BytesIO()
     with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        rows = iter(grid)
-        header = next(rows)
-        if len(header) > MAX_COLUMNS:
-            raise TooWide(f"Excel holds {MAX_COLUMNS:,} columns. Export CSV or JSON instead.")
-        data = _Sheet(book, "Data")
-        data.sheet.set_column(0, len(header) - 1, 26)
-        data.sheet.set_landscape()
-        data.sheet.freeze_panes(1, 0)
-        data.add(header, bold=True, bottom=1, bg_color="#EFEEFC", text_wrap=True)
-        for row in rows:
-            data.add(row)
-        data.sheet.autofilter(0, 0, data.rows - 1, len(header) - 1)
-
-        about = _Sheet(book, "About")
-        about.sheet.set_column(0, 0, 100)
-        for line in (cover.question, cover.byline, *cover.caveats):
-            about.add([line], text_wrap=True)
-        about.add([Links([cover.link])])
+        book.set_properties({"title": printable(cover.heading)[:200], "author": "seltzdash"})
+        data, marks = Worksheet(book, "Data"), set[str]()
+        if cover.has_trail or not table.columns:
+            _write_grid(data, table, cover)
+        else:
+            marks = _Facts(table, data, Worksheet(book, "Sources")).write()
+        legend = {mark: words for mark, words in LEGEND.items() if mark in marks}
+        _write_about(Worksheet(book, "About"), cover, legend, bool(marks))
+        for page in book.worksheets()[:-1]:  # On paper, a sheet travels without the others.
+            page.set_header(f"&L{' '.join(cover.caveats).replace('&', '&&')[:250]}")
+        data.sheet.set_footer(f"&L{' '.join(legend.values())}&R&P")
     return file.getvalue()
 
 
-class _Sheet:
-    def __init__(self, book: Any, name: str) -> None:
-        self.sheet, self.rows, self.links = book.add_worksheet(name), 0, 0
-        self.style = functools.cache(lambda **style: book.add_format({"valign": "top", **style}))
+def _write_grid(data: Worksheet, table: Table, cover: Cover) -> None:
+    rows = sheet.grid(table, cover)
+    data.start_table(next(rows))
+    for row in rows:
+        data.add(row)
+    data.end_table()
 
-    def add(self, cells: list[Cell], **style: Any) -> None:
-        for column, cell in enumerate(cells):
-            if cell != "":
-                self._write(column, cell, style)
-        self.rows += 1
 
-    def _write(self, column: int, cell: Cell, style: dict[str, Any]) -> None:
-        at = (self.rows, column)
-        text = printable(" ".join(cell.urls) if isinstance(cell, Links) else str(cell))
-        if len(text) > MAX_CELL_LENGTH:
-            text = f"{text[: MAX_CELL_LENGTH - 40]}… (cut: the JSON export has it all)"
-        digits = _EXACT.fullmatch(text) if isinstance(cell, Number) else None
-        if digits and len(digits[1] + (digits[2] or "")) <= 15:
-            shape = f"0.{'0' * len(digits[2])}" if digits[2] else "0"
-            self.sheet.write_number(*at, float(text), self.style(num_format=shape))
-            return
-        if isinstance(cell, Links) and self._link(at, cell.urls[0]):
-            style = {"font_color": "#4F46C8", "underline": 1}
-        if text.startswith("<r>") and text.endswith("</r>"):
-            text += " "  # xlsxwriter would take it for rich text, and write it as raw XML.
-        self.sheet.write_string(*at, text, self.style(**style))
+def _write_about(about: Worksheet, cover: Cover, legend: dict[str, str], has_sources: bool) -> None:
+    about.sheet.set_column(0, 0, MAX_WIDTH)
+    about.add([cover.heading], "bold")
+    about.add([cover.byline])
+    for caveat in cover.caveats:
+        about.add([caveat], "bold")
+    if has_sources:
+        about.add([GUIDE])
+    for mark, words in legend.items():
+        about.add([words], mark)
+    if cover.link:
+        about.add([Link(cover.link, cover.link)])
 
-    def _link(self, at: tuple[int, int], url: str) -> bool:
-        if self.links >= MAX_LINKS or len(url) > MAX_URL_LENGTH or not links.is_web(url):
-            return False
-        self.links += 1
-        self.sheet.write_url(*at, printable(url[:8].lower() + url[8:]))
-        return True
+
+class _Facts:
+    """Writes the two sheets side by side, so that each can point at the other's rows."""
+
+    def __init__(self, table: Table, data: Worksheet, sources: Worksheet) -> None:
+        self.table, self.data, self.sources = table, data, sources
+        self.headings = {key: records.heading(name) for key, name in table.columns.items()}
+        self.amounts = {key for key in table.columns if self.is_amount(key)}
+        self.marks: set[str] = set()
+
+    def write(self) -> set[str]:
+        """Returns the groundings that it met."""
+        table, data = self.table, self.data
+        has_status = any(line.status != "completed" for line in table.lines)
+        closing = [*table.extras, *["Status"] * has_status]
+        data.start_table(table.header(list(self.headings.values()), closing))
+        self.sources.start_table(SOURCES_HEADER)
+        for line in table.lines:
+            for column, text in enumerate(line.inputs):
+                data.put(column, text)
+            name = " › ".join(dict.fromkeys(filter(None, _names(line))))
+            for column, key in enumerate(table.columns, len(line.inputs)):
+                self.fact(column, key, line.row.get(key, []), name)
+            cells = [*line.extras.values(), *[_status(line)] * has_status]
+            for column, cell in enumerate(cells, len(line.inputs) + len(table.columns)):
+                data.put(column, cell)
+            data.end_row()
+        data.end_table()
+        self.sources.end_table()
+        return self.marks
+
+    def fact(self, column: int, key: str, values: list[Value], record: str) -> None:
+        marks = {value.grounding for value in values}
+        self.marks |= marks
+        cited = {value.sources[:1] for value in values}
+        if len(cited) > 1:  # A cell holds one link, and these items need several.
+            self.data.link_to_row(column, self.sources, self.sources.row)
+        elif values and values[0].sources:
+            self.data.link(column, values[0].sources[0].url)
+        cell = sheet.joined(values) or ("Withheld" if "withheld" in marks else "")
+        style = next((mark for mark in WHOSE if mark in marks), "")
+        self.data.put(column, cell, style, key in self.amounts)
+        for value in values:
+            self.cite(key, value, record)
+
+    def cite(self, key: str, value: Value, record: str) -> None:
+        sources, mark = self.sources, value.grounding
+        for url in [source.url for source in value.sources] or [""]:
+            sources.put(0, Number(str(self.data.row + 1)))
+            sources.put(1, record)
+            sources.put(2, self.headings[key])
+            sources.put(3, sheet.joined([value]), "left", key in self.amounts)
+            sources.put(4, WHOSE.get(mark, "Seltz"), mark if mark in WHOSE else "")
+            absent = {"missing": "Not found", "withheld": ""}.get(mark, "Uncited")
+            sources.put(5, url or absent, "link" if sources.link(5, url) else "")
+            sources.end_row()
+
+    def is_amount(self, key: str) -> bool:
+        """Years and codes take no thousands separator."""
+        values = (value for line in self.table.lines for value in line.row.get(key, []))
+        return not _NO_AMOUNT.search(self.headings[key]) and any(
+            value.is_number and not _YEAR.fullmatch(value.text) for value in values
+        )
+
+
+def _names(line: Line) -> list[str]:
+    is_listed = any(records.IN_LIST in key for key in line.row)
+    return [*line.inputs[:1], records.name_of(line.row) if is_listed or not line.inputs else ""]
+
+
+def _status(line: Line) -> str:
+    status = line.status.capitalize()
+    return line.note if line.note.startswith(status) else f"{status}. {line.note}".strip(". ")

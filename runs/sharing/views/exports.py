@@ -1,6 +1,6 @@
 """Downloads. The Office writers are imported on first use: most processes never need them."""
 
-from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 
 from django.http import Http404, HttpResponse
@@ -11,14 +11,16 @@ from runs import exactjson
 from runs.core import permissions
 from runs.core.errors import error_page
 from runs.core.http import Request, site_url
-from runs.evidence import reviews
+from runs.evidence import current, reviews
 from runs.models import SeltzHealth, Status
 from runs.research import status_text
 from runs.results import fields, records
 from runs.sharing.exports import csvfile, markdown, sheet
-from runs.sharing.exports.cover import Cover, file_name
+from runs.sharing.exports.cover import Cover
 from runs.tables import grid
 
+SANDBOX = "Sandbox: invented data, not from Seltz."
+TRAIL = "Internal copy with review trail: it holds Seltz’s values and the team’s notes and names."
 OFFICE = "application/vnd.openxmlformats-officedocument"
 TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -31,25 +33,22 @@ TYPES = {
 
 def run(request: Request, run_id: int, extension: str) -> HttpResponse:
     run = permissions.find_run(request.user, run_id, status=Status.COMPLETED)
-    cover = make_cover(request, run.body.query, run.created_at, run.get_absolute_url())
-    cover.caveats.extend(filter(None, [status_text.caveat(run)]))
+    caveat = status_text.caveat(run)
+    cover = make_cover(request, run.heading, run.created_at, run.get_absolute_url(), caveat)
     output, assessments = run.body.output, reviews.assessments_of(run)
     if extension == "json":
-        content = exactjson.dumps(exactjson.loads(run.body.envelope), indent=2).encode()
-    elif extension == "md":
-        content = markdown.write(output, cover, assessments)
-    elif extension == "docx":
+        envelope = exactjson.dumps(exactjson.loads(run.body.envelope), indent=2)
+        return download(envelope.encode(), replace(cover, has_trail=False), extension)
+    if extension == "md":
+        return download(markdown.write(output, cover, assessments), cover, extension)
+    if extension == "docx":
         from runs.sharing.exports import word
 
-        content = word.write(output, cover, assessments)
-    elif (data := fields.read(output)) and data.root:
-        rows, notes = records.rows(data.root), [" ".join(cover.caveats)] if cover.caveats else []
-        lines = [sheet.Line([], row, assessments, [*notes]) for row in rows]
-        cells = sheet.grid([], records.columns(rows), ["Note"] * len(notes), lines)
-        return spreadsheet(cells, run.title, cover, extension)
-    else:
-        return error_page(404, "This run has no table", "Export it as Word or Markdown instead.")
-    return download(content, run.title, cover, extension)
+        return download(word.write(output, cover, assessments), cover, extension)
+    if (data := fields.read(output)) and (root := current.data(data, assessments).root):
+        lines = [sheet.Line(row, assessments, run.outcome, caveat) for row in records.rows(root)]
+        return spreadsheet(sheet.Table(lines), cover, extension)
+    return error_page(404, "This run has no table", "Export it as Word or Markdown instead.")
 
 
 def batch(request: Request, batch_id: int, extension: str) -> HttpResponse:
@@ -58,44 +57,49 @@ def batch(request: Request, batch_id: int, extension: str) -> HttpResponse:
     site, lines = site_url(request), list[sheet.Line]()
     for entry in grid.entries(batch.rows.all()):
         row, run = entry.row, entry.row.run
-        notes = [row.problem and f"{row.problem}.", *cover.caveats]
-        after: list[sheet.Cell] = [
-            status_text.row_status(row),
-            sheet.Links([site + run.get_absolute_url()]) if run else "",
-            " ".join(filter(None, notes)),
-        ]
+        extras: dict[str, sheet.Cell] = {}
         if not batch.output_schema:
             cited = [f"[{source.id}] {source.url}" for source in entry.sources]
-            after = [entry.report, "\n".join(cited), *after]
+            extras |= {"Report": entry.report, "Sources": "\n".join(cited)}
+        if cover.has_trail:
+            link = site + run.get_absolute_url() if run else ""
+            extras["Run"] = sheet.Link(link, link)
+        caveat = status_text.caveat(run) if run and run.status == Status.COMPLETED else ""
+        note = " ".join(filter(None, [row.problem and f"{row.problem}.", caveat]))
+        status = status_text.row_status(row)
         lines += [
-            sheet.Line(row.cells, record, entry.assessments, after) for record in entry.records
+            sheet.Line(record, entry.assessments, status, note, row.cells, extras)
+            for record in entry.records
         ]
-    closing = [*([] if batch.output_schema else ["Report", "Sources"]), "Status", "Run", "Note"]
-    cells = sheet.grid(batch.columns, records.columns(line.row for line in lines), closing, lines)
-    return spreadsheet(cells, str(batch), cover, extension)
+    return spreadsheet(sheet.Table(lines, batch.columns), cover, extension)
 
 
-def make_cover(request: Request, question: str, when: datetime, path: str) -> Cover:
-    is_sandbox = SeltzHealth.load().uses_sandbox
-    caveats = ["Sandbox: invented data, not from Seltz."] if is_sandbox else []
-    return Cover(question, timezone.localtime(when), site_url(request) + path, caveats)
+def make_cover(
+    request: Request, heading: str, when: datetime, path: str, caveat: str = ""
+) -> Cover:
+    has_trail = request.GET.get("trail") == "1"
+    caveats = [
+        TRAIL if has_trail else "",
+        SANDBOX if SeltzHealth.load().uses_sandbox else "",
+        caveat,
+    ]
+    link = site_url(request) + path if has_trail else ""
+    return Cover(heading, timezone.localtime(when), [*filter(None, caveats)], has_trail, link)
 
 
-def spreadsheet(
-    cells: Iterable[list[sheet.Cell]], title: str, cover: Cover, extension: str
-) -> HttpResponse:
+def spreadsheet(table: sheet.Table, cover: Cover, extension: str) -> HttpResponse:
     if extension == "csv":
-        return download(csvfile.write(cells), title, cover, extension)
+        return download(csvfile.write(sheet.grid(table, cover)), cover, extension)
     if extension != "xlsx":
         raise Http404
-    from runs.sharing.exports import xlsx
+    from runs.sharing.exports import worksheet, xlsx
 
     try:
-        return download(xlsx.write(cells, cover), title, cover, extension)
-    except xlsx.TooWide as error:
+        return download(xlsx.write(table, cover), cover, extension)
+    except worksheet.TooWide as error:
         return error_page(400, "This table is too wide", str(error))
 
 
-def download(content: bytes, title: str, cover: Cover, extension: str) -> HttpResponse:
-    disposition = content_disposition_header(True, file_name(title, cover.researched_at, extension))
+def download(content: bytes, cover: Cover, extension: str) -> HttpResponse:
+    disposition = content_disposition_header(True, cover.file_name(extension))
     return HttpResponse(content, TYPES[extension], headers={"Content-Disposition": disposition})
