@@ -25,8 +25,9 @@ def test_from_a_messy_file_to_a_workbook(tab):
     with tab.expect_download() as download:
         tab.get_by_role("link", name="Export Excel").click()
     with download.value.path().open("rb") as saved:
-        header, *rows = openpyxl.load_workbook(saved)["Data"].values
-    assert header[:4] == ("COMPANY", "Code", "ceo", "ceo (sources)")
+        data = openpyxl.load_workbook(saved)["Data"]
+    header, *rows = data.values
+    assert header[:3] == ("COMPANY", "Code", "CEO")
     assert [row[1] for row in rows] == [*(f"{number:03}" for number in range(198)), "999", "000"]
     assert rows[2][:3] == ("Lumenmoss, Süd 2", "002", "Inès Varrowmere")
-    assert rows[2][3].endswith("/lumenmoss-biotech-profile")
+    assert data["C4"].hyperlink.target.endswith("/lumenmoss-biotech-profile")

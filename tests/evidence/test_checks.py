@@ -135,7 +135,8 @@ def test_a_batch_fetches_a_shared_page_once(analyst, page, tick):
     tick()
     assert (StoredPage.objects.count(), page.get(url).text.count('data-evidence="found"')) == (2, 2)
     assert page.get(f"{url}?show=open").text.count("<tbody") == 2
-    assert "The chief executive of" in page.get(f"{url}export.csv").text
+    assert "The chief executive of" in page.get(f"{url}export.csv?trail=1").text
+    assert "The chief executive of" not in page.get(f"{url}export.csv").text
 
 
 def test_a_review_is_kept_beside_seltzs_value_and_exported(checked, page):
@@ -146,15 +147,19 @@ def test_a_review_is_kept_beside_seltzs_value_and_exported(checked, page):
             f"{url}value/?key=staff", {"verdict": "wrong", "correction": "=4200", "note": "Typo"}
         )
     assert (Review.objects.count(), fresh(checked).body.envelope) == (2, before)
-    (row,) = csv.DictReader(io.StringIO(page.get(f"{url}export.csv").content.decode("utf-8-sig")))
+    trail = {kind: page.get(f"{url}export.{kind}?trail=1") for kind in ("csv", "docx", "md")}
+    (row,) = csv.DictReader(io.StringIO(trail["csv"].content.decode("utf-8-sig")))
     assert (row["staff"], row["staff (correction)"]) == ("420", "'=4200")
-    assert row["staff (review)"] == "Marked wrong by analyst on 2027-03-10: Typo"
+    assert (
+        row["staff (review)"]
+        == "Confirmed by analyst on 2027-03-10 | Corrected by analyst on 2027-03-10: Typo"
+    )
     assert (
         row["revenue (evidence)"] == "Appears on the cited page"
         and "$2.4" in row["revenue (passage)"]
     )
-    word = docx.Document(io.BytesIO(page.get(f"{url}export.docx").content)).element.xml
-    for text in (page.get(f"{url}export.md").text, word):
+    word = docx.Document(io.BytesIO(trail["docx"].content)).element.xml
+    for text in (trail["md"].text, word):
         assert "corrected to =4200" in text and "reported revenue of" in text
 
 

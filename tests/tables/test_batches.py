@@ -159,7 +159,7 @@ def test_a_batch_over_the_limit_is_refused_whole_but_can_be_tried(start):
     assert start(numbered(501), "trial").runs.count() == 3
 
 
-@pytest.mark.parametrize("path", ["", "export.csv"])
+@pytest.mark.parametrize("path", ["", "export.csv?trail=1"])
 def test_the_number_of_queries_does_not_grow_with_the_rows(start, page, tick, path):
     def queries_for(count):
         batch = start("Company\n" + "".join(f"Quillfeather {n} of {count}\n" for n in range(count)))
@@ -170,7 +170,7 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(start, page, tick, pa
             page.post(f"/runs/{run.id}/value/?key=ceo", {"verdict": "confirmed"})
         with CaptureQueriesContext(connection) as queries:
             text = page.get(batch.get_absolute_url() + path).text
-        assert text.lower().count("marked confirmed") >= count
+        assert text.lower().count("confirmed by analyst") >= count
         return len(queries)
 
     assert queries_for(15) <= queries_for(2)
