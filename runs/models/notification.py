@@ -19,14 +19,14 @@ class Notification(models.Model):
 
 
 class Destination(models.Model):
-    """A team channel that is told of every run and batch that ends."""
+    """A team channel that is told of runs and batches that end."""
 
     name = models.CharField(max_length=100)
     url = models.CharField(
         "address",
         max_length=2000,
-        help_text="An Apprise URL, such as slack://…, workflows://… for Teams, or "
-        "jsons://host/path for a JSON webhook. It is a secret: only admins see it.",
+        help_text="Paste the webhook address from Slack, Teams or Discord. Any other http(s) "
+        "address is sent JSON, and an Apprise URL works too. It is a secret: only admins see it.",
     )
     is_active = models.BooleanField("active", default=True)
 

@@ -1,4 +1,4 @@
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from enum import StrEnum
 from functools import cached_property
 
@@ -67,6 +67,7 @@ class Run(models.Model):
     schedule = models.ForeignKey("Schedule", models.SET_NULL, null=True, related_name="runs")
     to_announce = models.BooleanField(default=False)
     is_end_seen = models.BooleanField(default=False, help_text="By its owner, on its page.")
+    from_api = models.BooleanField("started through the API", default=False)
     submission_key = models.CharField(max_length=64, null=True, unique=True)
     fingerprint = models.CharField(max_length=32)
 
@@ -132,8 +133,8 @@ class Run(models.Model):
         return (moment - EPOCH) // MICROSECOND
 
     @staticmethod
-    def first_id_on(day: date) -> int:
-        return Run.id_at(datetime.combine(day, time.min, timezone.get_default_timezone()))
+    def first_id_on(day: date, zone: tzinfo | None = None) -> int:
+        return Run.id_at(datetime.combine(day, time.min, zone or timezone.get_default_timezone()))
 
     @staticmethod
     def title_for(query: str) -> str:

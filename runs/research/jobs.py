@@ -29,7 +29,8 @@ def announce(run: Run, message: Message | None) -> bool:
     with write_lock():
         is_first = bool(unannounced().filter(pk=run.pk).update(to_announce=False))
         if is_first and message and run.owner:
-            inbox.post(run.owner, message)
+            # A script may start thousands, and reads their results itself.
+            inbox.post(run.owner, message, send=not run.from_api)
             if Run.objects.filter(pk=run.pk, is_end_seen=True).exists():
                 inbox.mark_read(run.owner, path=run.get_absolute_url())
     return is_first
