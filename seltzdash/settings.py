@@ -112,7 +112,8 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_REDIRECT_EXEMPT = ["^healthz$"]
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # Django would have HSTS claim subdomains and preload. Those bind hosts that are not ours.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 PROXY_COUNT = parsed(
     "SELTZDASH_PROXY_COUNT", str(PROXY_COUNT), int, "be 0, 1 or more", lambda count: count >= 0
 )
