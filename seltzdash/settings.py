@@ -217,6 +217,9 @@ EMAIL_HOST_PASSWORD = text("EMAIL_HOST_PASSWORD")
 EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = text("DEFAULT_FROM_EMAIL", "seltzdash@localhost")
 
+# How long a destination may take to answer. Teams and cold serverless functions take seconds.
+DELIVERY_TIMEOUT_SECONDS = 30.0
+
 # People
 
 AUTH_USER_MODEL = "runs.User"
@@ -268,7 +271,9 @@ LOGGING = {
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "runs": {"level": log_level},
-        "apprise": {"level": "CRITICAL"},  # It may quote an address, and those hold secrets.
+        # These quote addresses, and a destination's is a secret.
+        "httpx": {"level": "WARNING"},
+        "urllib3": {"level": "ERROR"},
         "django": {"handlers": [], "level": "ERROR"},
         # Ticks that expired while no worker was up are expected, and Celery warns of each.
         "celery.worker.strategy": {"level": "ERROR"},

@@ -9,18 +9,16 @@ from django.utils import timezone
 
 from runs.core.admin import ReadOnly
 from runs.models import Delivery, Destination
-from runs.notifications import inbox
+from runs.notifications import destinations, inbox
 
 
 class DestinationForm(forms.ModelForm[Destination]):
     def clean_url(self) -> str:
-        import apprise  # Large, and needed only here.
-
         url = str(self.cleaned_data["url"])
-        if not apprise.Apprise.instantiate(url):
+        if not destinations.is_usable(url):
             raise forms.ValidationError(
-                "Apprise does not know this address. For a JSON webhook, write jsons:// in place "
-                "of https://."
+                "seltzdash does not know this address. Paste the webhook’s whole address, "
+                "starting with https://, or write an Apprise URL."
             )
         return url
 
@@ -33,9 +31,13 @@ class DestinationAdmin(admin.ModelAdmin[Destination]):
 
     @admin.action(description="Send a test message")
     def send_test(self, request: Any, queryset: QuerySet[Destination]) -> None:
-        message = inbox.Message("A test from seltzdash", "It works.", reverse("run_list"))
-        inbox.deliver(inbox.post(request.user, message, send=False), queryset)
-        self.message_user(request, "It is on its way. See Deliveries for the outcome.")
+        if inactive := queryset.filter(is_active=False):
+            names = ", ".join(map(str, inactive))
+            self.message_user(request, f"Nothing goes to an inactive one: {names}.", "warning")
+        if active := queryset.filter(is_active=True):
+            message = inbox.Message("A test from seltzdash", "It works.", reverse("run_list"))
+            inbox.deliver(inbox.post(request.user, message, send=False), active)
+            self.message_user(request, "It is on its way. See Deliveries for the outcome.")
 
 
 @admin.register(Delivery)
@@ -50,5 +52,8 @@ class DeliveryAdmin(ReadOnly, admin.ModelAdmin[Delivery]):
 
     @admin.action(description="Try the unsent ones again now")
     def retry(self, request: HttpRequest, queryset: QuerySet[Delivery]) -> None:
-        count = queryset.filter(sent_at=None).update(due_at=timezone.now())
+        unsent = queryset.filter(sent_at=None)
+        if skipped := unsent.filter(destination__is_active=False).count():
+            self.message_user(request, f"Left out {skipped} to inactive destinations.", "warning")
+        count = unsent.exclude(destination__is_active=False).update(due_at=timezone.now())
         self.message_user(request, f"Trying {count} again.")

@@ -1,7 +1,6 @@
-"""Send the messages that are owed, by e-mail and through Apprise. Each goes at least once."""
+"""Send the messages that are owed, by e-mail and to destinations. Each goes at least once."""
 
 import logging
-import re
 from datetime import timedelta
 
 from django.conf import settings
@@ -11,25 +10,16 @@ from django.utils import timezone
 
 from runs.core.backoff import backoff
 from runs.models import Delivery, SeltzHealth
+from runs.notifications import destinations
+from runs.notifications.failures import NotDelivered
+from runs.notifications.letter import Letter
 
 log = logging.getLogger(__name__)
 
 MAX_TRIES = 18  # Some six hours of them.
 MAX_WAIT = 3600
-SEND_TIMEOUT = timedelta(minutes=2)
-
-# Each chat service has its own escapes, and some undo them. Look-alikes are inert in all.
-_LOOKALIKES = str.maketrans("<>@*`~[]|#\\{}", "‹›＠∗ˋ∼［］∣＃＼｛｝")
-_LIVE = re.compile(r"&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
-
-
-class NotDelivered(Exception):
-    pass
-
-
-def without_markup(text: str) -> str:
-    """Text that cannot become markup or a mention."""
-    return _LIVE.sub(lambda mark: {"&": "＆", "_": "＿"}[mark[0]], text).translate(_LOOKALIKES)
+# Longer than any try takes. After it, the worker that made the claim is taken for dead.
+CLAIM = timedelta(minutes=2)
 
 
 def due() -> QuerySet[Delivery]:
@@ -41,36 +31,39 @@ def send_next() -> bool:
     if delivery is None:
         return False
     this, tries = Delivery.objects.filter(pk=delivery.pk), delivery.tries + 1
+    if reason := _no_longer_wanted(delivery):
+        this.filter(sent_at=None).update(error=reason, due_at=None)
+        return True
     claim = this.filter(tries=delivery.tries, sent_at=None)
-    if not claim.update(tries=tries, due_at=timezone.now() + SEND_TIMEOUT):
+    if not claim.update(tries=tries, due_at=timezone.now() + CLAIM):
         return True
     try:
         _send(delivery)
     except (NotDelivered, OSError, ValueError) as error:
         log.warning("Delivery %s (%s) failed on try %s: %s", delivery.pk, delivery, tries, error)
+        retry = tries < MAX_TRIES and (not isinstance(error, NotDelivered) or error.retry)
         retry_at = timezone.now() + backoff(tries + 2, MAX_WAIT)
-        this.update(error=str(error), due_at=retry_at if tries < MAX_TRIES else None)
+        this.update(error=str(error), due_at=retry_at if retry else None)
     else:
         this.update(error="", due_at=None, sent_at=timezone.now())
     return True
 
 
+def _no_longer_wanted(delivery: Delivery) -> str:
+    if delivery.destination:
+        return "" if delivery.destination.is_active else "Stopped: the destination is inactive."
+    user = delivery.notification.user
+    is_wanted = user.is_active and user.wants_email and user.email
+    return "" if is_wanted else "Stopped: its owner no longer gets e-mail."
+
+
 def _send(delivery: Delivery) -> None:
     notification = delivery.notification
     label = "Sandbox. " if SeltzHealth.load().uses_sandbox else ""
-    title, link = (
-        label + " ".join(notification.title.split()),
-        settings.SITE_URL + notification.path,
-    )
+    title = label + " ".join(notification.title.split())
+    link = settings.SITE_URL + notification.path
     if delivery.destination is None:
         send_mail(title, f"{notification.detail}\n\n{link}\n", None, [notification.user.email])
-        return
-    import apprise  # Large, and most teams' workers never need it.
-
-    service = apprise.Apprise(delivery.destination.url)
-    body = without_markup(f"{notification.detail}\nAsked by {notification.user}: ") + link
-    if not service.notify(
-        body=body, title=without_markup(title), body_format=apprise.NotifyFormat.TEXT
-    ):
-        # Apprise's own messages may quote the address, which is a secret.
-        raise NotDelivered("The service refused the message, or could not be reached.")
+    else:
+        letter = Letter(title, notification.detail, f"Asked by {notification.user}:", link)
+        destinations.send(delivery.destination.url, letter)

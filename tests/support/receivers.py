@@ -3,8 +3,10 @@
 import email
 import email.policy
 import json
+import re
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from aiosmtpd.controller import Controller
@@ -32,11 +34,33 @@ def inbox(settings, analyst):
     controller.stop()
 
 
+SLACK = "/services/T0SECRET/B0SECRET/secret"
+DISCORD = "/api/webhooks/245037420704169985/secret-token"
+TEAMS = "/workflows/5ec7e7/triggers/manual/paths/invoke"
+
+
+def status_for(path, body, size):
+    """How each service answers, by its documentation."""
+    if path.startswith(SLACK):
+        return 200 if 0 < len(body.get("text", "")) <= 4000 else 400
+    if path.startswith(DISCORD):
+        return 204 if 0 < len(body.get("content", "")) <= 2000 else 400
+    if path.startswith(TEAMS):
+        kinds = [attachment["contentType"] for attachment in body.get("attachments", [])]
+        is_card = body["type"] == "message" and kinds == ["application/vnd.microsoft.card.adaptive"]
+        return 202 if is_card and size <= 28_000 and re.search("[?&]sig=", path) else 400
+    return 200
+
+
 class Hook(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        self.server.received += [body] if self.server.status == 200 else []
-        self.send_response(self.server.status)
+        server, size = self.server, int(self.headers["content-length"])
+        body = json.loads(self.rfile.read(size))
+        status = server.status if server.status != 200 else status_for(self.path, body, size)
+        server.calls.append(self)
+        server.received += [body] if status < 300 else []
+        time.sleep(server.delay)
+        self.send_response(status)
         self.end_headers()
 
     def log_message(self, *_):
@@ -45,10 +69,11 @@ class Hook(BaseHTTPRequestHandler):
 
 @pytest.fixture
 def webhook(db):
-    server = HTTPServer(("127.0.0.1", 0), Hook)
-    server.received, server.status = [], 200
+    server = ThreadingHTTPServer(("127.0.0.1", 0), Hook)
+    server.received, server.calls, server.status, server.delay = [], [], 200, 0
+    server.host = f"127.0.0.1:{server.server_port}"
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
-    Destination.objects.create(name="Hook", url=f"json://127.0.0.1:{server.server_port}/secret")
+    Destination.objects.create(name="Hook", url=f"json://{server.host}/secret")
     yield server
     server.shutdown()
     server.server_close()
