@@ -4,7 +4,7 @@ from runs import exactjson
 from runs.core import lifecycle, submit
 from runs.core.lock import write_lock
 from runs.models import OwnError, Run, Status, User
-from runs.schemas import check
+from runs.schemas import check, response_format
 from runs.schemas.response_format import SchemaError
 from runs.seltz import contract, errors
 
@@ -17,6 +17,10 @@ def create_run(user: User, sent: contract.Create, idempotency_key: str | None) -
     if len(sent.query) > submit.MAX_QUERY:
         raise errors.InvalidRequest(f"`query` is longer than {submit.MAX_QUERY} characters")
     schema = exactjson.dumps(sent.output_schema) if sent.output_schema else ""
+    try:
+        response_format.parse(schema)  # It is JSON already, so only its size or depth can fail.
+    except SchemaError as error:
+        raise errors.InvalidRequest(f"`output_schema`: {error}") from None
     asked, fault = submit.RunRequest(sent.query, schema, sent.effort or ""), ""
     try:
         check.validated(schema)
@@ -24,7 +28,7 @@ def create_run(user: User, sent: contract.Create, idempotency_key: str | None) -
         fault = str(error)
     key = submit.submission_key("api", user.pk, idempotency_key) if idempotency_key else None
     with write_lock():
-        run, is_new = submit.submit(user, asked, key)
+        run, is_new = submit.submit(user, asked, key, from_api=True)
         if is_new and fault:
             # Seltz would accept it, charge, and fail it. The same happens here, for nothing.
             with lifecycle.locked_run(run.id) as stored:

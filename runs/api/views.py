@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.core.exceptions import PermissionDenied, RequestDataTooBig
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -13,6 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from runs import exactjson
 from runs.accounts import tokens
 from runs.api import envelope
+from runs.api.body import read_body
 from runs.api.create import create_run
 from runs.core import cancel, permissions, spending
 from runs.core.http import site_url
@@ -49,7 +50,7 @@ def _route(request: HttpRequest, path: str) -> tuple[int, dict[str, Any]]:
     try:
         match str(request.method), *path.rstrip("/").split("/"):
             case "POST", "agent", "runs":
-                sent = contract.read_create(request.body, settings.SELTZ_PRICES)
+                sent = contract.read_create(read_body(request), settings.SELTZ_PRICES)
                 run = create_run(user, sent, request.headers.get("idempotency-key"))
                 return 201, envelope.of(run, site)
             case "GET", "agent", "runs":
@@ -66,8 +67,6 @@ def _route(request: HttpRequest, path: str) -> tuple[int, dict[str, Any]]:
         raise Forbidden(str(error)) from None
     except spending.OverLimit as error:
         raise errors.InsufficientCredits(str(error)) from None
-    except RequestDataTooBig:
-        raise errors.InvalidRequest("The body is too large") from None
     raise errors.NotFound("No such endpoint")
 
 

@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 
 from runs.accounts import tokens
-from runs.models import Run, Team, Token, User
+from runs.models import Notification, Run, Team, Token, User
 
 RUNS = "/v1/agent/runs"
 
@@ -61,3 +61,43 @@ def test_our_own_states_map_onto_seltzs(analyst, finished, order, status):
             "internal_error",
             "INSUFFICIENT_CREDITS",
         )
+
+
+def test_a_run_is_priced_by_the_echoed_effort_and_can_still_be_replayed(analyst, seltz, tick):
+    seltz.rewrite = lambda text: re.sub(r'("effort": ?)"low"', r'\1"max"', text)
+    api, key = api_for(analyst), {"Idempotency-Key": "k"}
+
+    def send(effort):
+        return api.post(RUNS, {"query": "q", "effort": effort}, "application/json", headers=key)
+
+    first = send("low").json()
+    assert Run.objects.get().cost == 0.25
+    tick(6, times=3)
+    again = send("low")
+    assert (again.status_code, again.json()["id"]) == (201, first["id"])
+    assert again.json()["request"]["effort"] == "max" and send("max").status_code == 409
+    assert (Run.objects.get().cost, len(seltz.started)) == (2, 1)
+
+
+@pytest.mark.parametrize(
+    ("schema", "cause"),
+    [
+        ('{"description": "' + "x" * 200_000 + '"}', "longer than 200,000 characters"),
+        ('{"items": ' * 70 + "{}" + "}" * 70, "more than 64 brackets deep"),
+        ('{"items": ' * 5000 + "{}" + "}" * 5000, "more than 64 brackets deep"),
+        ('{"description": "' + "x" * 2_000_000 + '"}', "longer than 2,000,000 bytes"),
+    ],
+    ids=["long", "deep", "very deep", "very long"],
+)
+def test_a_schema_past_the_limits_is_refused_and_not_stored(analyst, schema, cause):
+    wrapper = '{"type": "json_schema", "json_schema": {"schema": ' + schema + "}}"
+    body = '{"query": "q", "output_schema": ' + wrapper + "}"
+    reply = api_for(analyst).post(RUNS, body, "application/json")
+    assert reply.status_code == 400 and cause in reply.json()["error"]["message"]
+    assert not Run.objects.exists()
+
+
+def test_a_scripts_runs_ring_the_bell_and_send_nothing(analyst, tick, inbox, webhook):
+    create(api_for(analyst))
+    tick(6, times=4)
+    assert (Notification.objects.count(), inbox, webhook.received) == (1, [], [])
