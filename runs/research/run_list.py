@@ -1,7 +1,7 @@
 """Pages of the run list. A cursor is a run's id, so arrivals never shift a page."""
 
 from dataclasses import dataclass
-from datetime import date, timedelta
+from datetime import date, timedelta, tzinfo
 
 from django.db.models import Q, QuerySet
 
@@ -31,7 +31,7 @@ class Filters:
 
 def page(user: User, filters: Filters) -> tuple[list[Run], int | None]:
     """The runs, newest first, and the cursor of the next page if there is one."""
-    runs, ids = _narrowed(permissions.runs(user), filters), _ids(filters)
+    runs, ids = _narrowed(permissions.runs(user), filters), _ids(filters, user.zone)
     if filters.q:
         runs = Run.objects.filter(pk__in=index.newest_matches(runs, filters.q, PAGE_SIZE + 1, ids))
     else:
@@ -54,9 +54,9 @@ def _narrowed(runs: QuerySet[Run], filters: Filters) -> QuerySet[Run]:
     return runs
 
 
-def _ids(filters: Filters) -> range:
+def _ids(filters: Filters, zone: tzinfo) -> range:
     """Dates and the cursor are all bounds on the id."""
     stops = [index.ALL_IDS.stop, *([] if filters.before is None else [filters.before])]
     if filters.until and filters.until < date.max:
-        stops.append(Run.first_id_on(filters.until + timedelta(days=1)))
-    return range(Run.first_id_on(filters.since) if filters.since else 0, min(stops))
+        stops.append(Run.first_id_on(filters.until + timedelta(days=1), zone))
+    return range(Run.first_id_on(filters.since, zone) if filters.since else 0, min(stops))

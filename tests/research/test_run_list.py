@@ -58,6 +58,17 @@ def test_filters(page, finished, ask, colleague, clock, seltz, tick):
         assert listed(page.get(f"/runs/?{query}")) == expected, query
 
 
+@pytest.mark.parametrize(("zone", "day"), [("Pacific/Auckland", 11), ("Etc/GMT+12", 10), ("", 10)])
+def test_dates_are_the_persons_own(page, analyst, ask, zone, day):
+    analyst.time_zone = zone
+    analyst.save()
+    run = ask()  # At noon in UTC, on the 10th.
+    for asked in (9, 10, 11, 12):
+        found = listed(page.get(f"/runs/?since=2027-03-{asked:02}&until=2027-03-{asked:02}"))
+        assert found == ([run.id] if asked == day else [])
+    assert listed(page.get("/runs/?since=0001-01-01&until=9999-12-30")) == [run.id]
+
+
 @pytest.mark.parametrize(
     ("query", "is_found"),
     [
