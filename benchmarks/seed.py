@@ -94,7 +94,7 @@ def batch(count):
     writer = Writer(count)
     planned = plan.make(rows_file(count), "Who runs {Company} in {Country}?", 999)
     admin = User.objects.get(username="admin")
-    made, _ = batches.start(
+    made = batches.start(
         admin, submit.RunRequest("Who runs {Company}?", SCHEMA), planned, "", False
     )
     for run in made.runs.all():

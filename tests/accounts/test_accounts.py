@@ -1,7 +1,11 @@
-import pytest
+import re
 
-from runs.accounts import first_admin
-from runs.models import User
+import pytest
+from django.test import Client
+
+from runs.accounts import first_admin, tokens
+from runs.models import Token, User
+from tests.support.forms import hidden
 
 
 @pytest.mark.parametrize("proxies", [0, 1])
@@ -42,3 +46,38 @@ def test_preferences(page):
     page.post("/accounts/", form | {"email": "a@team.example"})
     saved = User.objects.values_list("email", "wants_email", "time_zone").get()
     assert saved == ("a@team.example", True, "Asia/Tokyo")
+
+
+def test_a_reload_makes_no_second_token_and_does_not_revive_the_first(page):
+    form = hidden(page.get("/accounts/")) | {"name": "Mine"}
+    first, second = (
+        re.search(r"szd_\w+", page.post("/accounts/tokens/", form).text)[0] for _ in "12"
+    )
+    assert first == second and tokens.authenticate(first) == Token.objects.get().user
+    page.post(f"/accounts/tokens/{Token.objects.get().id}/revoke/")
+    assert "szd_" not in page.post("/accounts/tokens/", form).text and not Token.objects.exists()
+
+
+def test_reactivating_revives_no_session_or_token(page, analyst, admin_client):
+    secret, url = tokens.create(analyst, "Old"), f"/admin/runs/user/{analyst.pk}/change/"
+    form = {"username": "analyst", "role": "analyst"}
+    admin_client.post(url, form)
+    admin_client.post(url, form | {"is_active": "on"})
+    assert User.objects.get(pk=analyst.pk).is_active and tokens.authenticate(secret) is None
+    assert (page.get("/runs/").status_code, admin_client.get("/runs/").status_code) == (302, 200)
+
+
+def test_a_second_sign_in_tab_goes_on_to_its_page(analyst):
+    browser, url = Client(enforce_csrf_checks=True), "/accounts/login/?next=/usage/"
+    browser.get(url)
+    form = {"username": "analyst", "password": "secret"}
+    form["csrfmiddlewaretoken"] = browser.cookies["csrftoken"].value
+    browser.post("/accounts/login/", form)
+    assert browser.post(url, form, follow=True).request["PATH_INFO"] == "/usage/"
+
+
+@pytest.mark.parametrize("has_lost_every_cookie", [True, False])
+def test_a_form_sent_after_signing_out_leads_back_to_its_page(db, has_lost_every_cookie):
+    browser = Client(enforce_csrf_checks=has_lost_every_cookie)
+    reply = browser.post("/runs/1/cancel/", headers={"referer": "http://testserver/runs/1/"})
+    assert reply.url == "/accounts/login/?next=%2Fruns%2F1%2F"

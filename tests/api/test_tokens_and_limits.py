@@ -52,14 +52,16 @@ def test_an_idempotency_key_belongs_to_one_user_and_one_body(analyst, colleague)
     assert create(api, "another", **key).status_code == 409
 
 
-@pytest.mark.parametrize(("order", "status"), [("402", "failed"), ("401", "pending")])
+@pytest.mark.parametrize(
+    ("order", "status"), [("400", "failed"), ("401", "pending"), ("402", "pending")]
+)
 def test_our_own_states_map_onto_seltzs(analyst, finished, order, status):
     run = api_for(analyst).get(f"{RUNS}/{finished(f'[sandbox: {order}]').id}").json()
     assert run["status"] == status
     if status == "failed":
         assert (run["stop_reason"], run["not_started"]["code"]) == (
             "internal_error",
-            "INSUFFICIENT_CREDITS",
+            "INVALID_REQUEST",
         )
 
 

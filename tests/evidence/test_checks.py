@@ -16,6 +16,7 @@ from runs.sharing import public_links
 from runs.tables import batches, plan
 from runs.worker import leases
 from tests.conftest import fresh
+from tests.support.forms import hidden
 
 PAGES = ["quillfeather-robotics-profile", "quillfeather-robotics-annual-results#top", "gone.pdf"]
 DATA = {
@@ -125,12 +126,13 @@ def test_a_batch_fetches_a_shared_page_once(analyst, page, tick):
     inner = {"schema": {"properties": {"ceo": {}, "listed": {}}}}
     schema = json.dumps({"type": "json_schema", "json_schema": inner})
     planned = plan.make(b"A\nQuillfeather 1\nQuillfeather 2\nNobody", "{A}", 99)
-    batch, _ = batches.start(analyst, RunRequest("{A}", schema), planned, "", trial=False)
+    batch = batches.start(analyst, RunRequest("{A}", schema), planned, "", trial=False)
     tick(6, times=4)
     url = batch.get_absolute_url()
     assert "for about $0.02" in page.get(f"{url}check/").text
-    assert page.post(f"{url}check/", {"pages": 1}).status_code == 200
-    page.post(f"{url}check/", {"pages": 2})
+    refused = page.post(f"{url}check/", {"seen": '{"price": "$0.01"}'})
+    assert "the price went from $0.01 to $0.02" in refused.text and not StoredPage.objects.exists()
+    page.post(f"{url}check/", hidden(page.get(f"{url}check/")))
     assert "Checking sources" in page.get(url).text
     tick()
     assert (StoredPage.objects.count(), page.get(url).text.count('data-evidence="found"')) == (2, 2)
@@ -141,17 +143,17 @@ def test_a_batch_fetches_a_shared_page_once(analyst, page, tick):
 
 def test_a_review_is_kept_beside_seltzs_value_and_exported(checked, page):
     url, before = f"/runs/{checked.id}/", fresh(checked).body.envelope
-    page.post(f"{url}value/?key=staff", {"verdict": "confirmed"})
+    page.post(f"{url}value/?key=hq", {"verdict": "confirmed"})
     for _ in range(2):
         page.post(
-            f"{url}value/?key=staff", {"verdict": "wrong", "correction": "=4200", "note": "Typo"}
+            f"{url}value/?key=hq", {"verdict": "wrong", "correction": "=4200", "note": "Typo"}
         )
     assert (Review.objects.count(), fresh(checked).body.envelope) == (2, before)
     trail = {kind: page.get(f"{url}export.{kind}?trail=1") for kind in ("csv", "docx", "md")}
     (row,) = csv.DictReader(io.StringIO(trail["csv"].content.decode("utf-8-sig")))
-    assert (row["staff"], row["staff (correction)"]) == ("420", "'=4200")
+    assert (row["hq"], row["hq (correction)"]) == ("Oslo", "'=4200")
     assert (
-        row["staff (review)"]
+        row["hq (review)"]
         == "Confirmed by analyst on 2027-03-10 | Corrected by analyst on 2027-03-10: Typo"
     )
     assert (

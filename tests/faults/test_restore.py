@@ -13,7 +13,7 @@ from tests.support.services import postgres_database, require
 
 @pytest.fixture
 def restored(seltz, tmp_path):
-    """Back up with one run finished and one under way, restore elsewhere, and check both."""
+    """Back up with a run finished, one under way and one queued. Restore, and check each."""
 
     def restored(back_up, old=None, new=None):
         settings = ADMIN | {"SELTZ_API_KEY": "key", "SELTZ_BASE_URL": seltz.url}
@@ -29,15 +29,21 @@ def restored(seltz, tmp_path):
             wait_until(
                 lambda: (session.status(done), session.status(slow)) == ("completed", "running")
             )
+            seltz.fail("create", *["402"] * 99)
+            queued = session.send_form("/runs/new/", query="Unwanted").headers["location"]
+            wait_until(lambda: "Waiting for credit" in session.get(queued).text)
             back_up(settings)
+            session.send_form(f"{queued}cancel/")
         finally:
             server.stop()
         seltz.sandbox.skew = 1000
+        seltz.script.clear()
         server = Serve(tmp_path / "new", **settings, **new or {})
         try:
             session = Session(server.url)
             wait_until(lambda: session.status(slow) == "completed")
             assert done in session.get("/runs/?q=Marlowe").text
+            assert "backup that has been restored" in session.get(queued).text
             assert len(seltz.started) == 2
         finally:
             server.stop()

@@ -25,9 +25,9 @@ def test_mail_is_by_choice_and_imports_are_silent(finished, tick, inbox, seltz):
 
 def test_a_batch_sends_one_message(analyst, tick, webhook):
     planned = plan.make(b"A\n1\n2\n3\n4\n5", "{A}", 99)
-    batch, _ = batches.start(analyst, RunRequest("{A}"), planned, "", trial=True)
+    batch = batches.start(analyst, RunRequest("{A}"), planned, "", trial=True)
     tick(6, times=4)
-    batches.run_rows(batch, analyst, batches.WAITING, batches.confirmation_token(batch, 2))
+    batches.run_rows(batch, analyst, "waiting")
     tick(6, times=4)
     (hook,) = webhook.received
     assert "5 completed, 0 failed" in hook["message"]

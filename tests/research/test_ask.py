@@ -1,11 +1,13 @@
 import json
 import re
+from decimal import Decimal
 
 import pytest
 
 from runs.models import Run
 from runs.research.examples import EXAMPLES
 from tests.conftest import fresh
+from tests.support.forms import hidden
 
 SCHEMA = {"type": "object", "properties": {"z": {"type": "string"}, "a": {"type": "string"}}}
 
@@ -60,14 +62,13 @@ def test_examples_fill_the_form_and_are_valid(page, number):
     assert page.post("/runs/new/", example._asdict()).status_code == 302
 
 
-@pytest.mark.parametrize(("status", "words"), [(400, "refused this"), (402, "out of credit")])
-def test_a_rejection_is_explained_and_can_be_edited(finished, page, status, words):
-    run = finished(f"Quillfeather [sandbox: {status}]", SCHEMA, "low")
+def test_a_rejection_is_explained_and_can_be_edited(finished, page):
+    run = finished("Quillfeather [sandbox: 400]", SCHEMA, "low")
     assert (run.status, run.cost) == ("rejected", 0)
     text = page.get(run.get_absolute_url()).text
-    assert words in text and "Nothing was charged" in text and f"?from={run.id}" in text
+    assert "refused this" in text and "Nothing was charged" in text and f"?from={run.id}" in text
     form = page.get(f"/runs/new/?from={run.id}").text
-    assert f"[sandbox: {status}]" in form and 'value="low" checked' in form
+    assert "[sandbox: 400]" in form and 'value="low" checked' in form
 
 
 def test_editing_a_run_that_waits_for_the_key_replaces_it(finished, page):
@@ -75,3 +76,17 @@ def test_editing_a_run_that_waits_for_the_key_replaces_it(finished, page):
     assert "Edit and send again" in page.get(run.get_absolute_url()).text
     page.post("/runs/new/", {"query": "Edited", "previous": run.id})
     assert fresh(run).status == "cancelled"
+
+
+def test_a_line_break_counts_as_one_character(page):
+    page.post("/runs/new/", {"query": "x\r\n" * 9_999 + "xx"})
+    assert len(Run.objects.get().body.query) == 20_000
+
+
+def test_a_price_that_has_moved_spends_nothing(page, settings):
+    form = hidden(page.get("/runs/new/")) | {"query": "Kept", "effort": "low"}
+    settings.SELTZ_PRICES = settings.SELTZ_PRICES | {"low": Decimal(9)}
+    refused = page.post("/runs/new/", form)
+    assert "$9.00" in refused.text and "Kept" in refused.text and not Run.objects.exists()
+    page.post("/runs/new/", form | hidden(refused))
+    assert Run.objects.get().cost == 9

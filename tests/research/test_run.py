@@ -1,6 +1,8 @@
 import pytest
 
+from runs.models import Notification
 from runs.research import status_text
+from runs.worker import leases
 from tests.sandbox.test_sandbox import PAIRS
 
 
@@ -11,7 +13,6 @@ def test_each_ending_has_its_own_words(finished, page, status, reason):
     assert status_text.ENDINGS[status, reason].headline in text
     assert f'data-status="{status}"' in text
     assert ("Partial" in text) == (status == "completed" and reason != "finished")
-    assert 'id="refresher"' not in text
 
 
 def test_a_completed_run_without_text_says_so(finished, page):
@@ -41,3 +42,14 @@ def test_text_from_people_and_seltz_stays_text(finished, page, admin_client):
 @pytest.mark.parametrize("run_id", ["1", "9" * 40, "x"])
 def test_an_unknown_run_is_not_found(page, run_id):
     assert page.get(f"/runs/{run_id}/").status_code == 404
+
+
+@pytest.mark.parametrize("is_announced_first", [True, False])
+def test_a_run_watched_to_its_end_leaves_nothing_unread(ask, tick, page, clock, is_announced_first):
+    run = ask()
+    tick()
+    clock.shift(11)
+    tick() if is_announced_first else leases.run("poll")
+    assert "Port Marlowe" in page.get(run.get_absolute_url(), headers={"HX-Request": "true"}).text
+    tick()
+    assert Notification.objects.get().is_read

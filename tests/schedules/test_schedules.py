@@ -1,4 +1,4 @@
-from datetime import UTC, datetime, time
+from datetime import UTC, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -7,6 +7,7 @@ from runs.models import Notification, Run, Schedule, Team, User
 from runs.schedules import jobs
 from runs.schedules.recurrence import Rule
 from tests.conftest import together
+from tests.support.forms import hidden
 
 SCHEMA = {"properties": {"name": {}, "ceo": {}}}
 DAY = 86400
@@ -99,7 +100,7 @@ def test_a_new_time_zone_does_not_fire_the_same_day_again(repeat, tick, clock, p
     clock.move_to(schedule.next_at)
     tick(6, times=4)
     page.post("/accounts/", {"time_zone": "America/New_York"})
-    assert Schedule.objects.get().next_at == datetime(2027, 3, 11, 14, tzinfo=UTC)
+    assert Schedule.objects.get().next_at == datetime(2027, 3, 12, 14, tzinfo=UTC)
     tick(7 * 3600)
     assert schedule.runs.count() == 1
 
@@ -189,3 +190,60 @@ def slots(rule, start, count):
 )
 def test_slots_across_clock_changes_and_short_months(every, start, expected):
     assert list(slots(Rule(every, 0, 31, time(2, 30)), start, 3)) == expected
+
+
+@pytest.mark.parametrize(("has_run_today", "day"), [(True, 12), (False, 11)])
+def test_moved_to_later_today_it_runs_when_it_says(repeat, page, clock, tick, has_run_today, day):
+    schedule = repeat()
+    clock.move_to(schedule.next_at + timedelta(minutes=1 if has_run_today else -5))
+    tick(6, times=4)
+    rule = {"every": "daily", "at": "17:00", "time_zone": "Europe/Berlin"}
+    page.post(f"{schedule.get_absolute_url()}edit/", rule)
+    assert Schedule.objects.get().next_at == datetime(2027, 3, day, 16, tzinfo=UTC)
+    clock.move_to(Schedule.objects.get().next_at)
+    tick()
+    assert schedule.runs.count() == 1 + has_run_today
+
+
+def test_a_hidden_field_never_blocks_saving(repeat):
+    assert repeat(day="45", weekday="").every == "daily"
+
+
+def test_a_pause_quotes_the_limit_as_it_is_now(repeat, next_day, page):
+    url = repeat().get_absolute_url()
+    Team.change(person_limit=0.5)
+    next_day()
+    assert "limit of $0.50" in page.get(url).text
+    Team.change(person_limit=100)
+    text = page.get(url).text
+    assert "limit of" not in text and "room again" in text
+
+
+def test_one_question_is_not_scheduled_twice(repeat, next_day, page, finished, colleague):
+    schedule = repeat()
+    next_day()
+    scheduled, asked_again = schedule.runs.get(), finished()
+    for user, run in [
+        (schedule.owner, scheduled),
+        (schedule.owner, asked_again),
+        (colleague, scheduled),
+    ]:
+        page.force_login(user)
+        assert page.post(f"/runs/{run.id}/repeat/", RULE).url == schedule.get_absolute_url()
+    assert Schedule.objects.count() == 1
+
+
+def test_a_stale_page_neither_overwrites_nor_resumes_a_changed_schedule(repeat, page, admin_client):
+    url = repeat().get_absolute_url()
+    page.post(f"{url}pause/")
+    opened = hidden(page.get(url))
+    admin_client.post(f"{url}edit/", RULE)
+    for action in ("edit", "resume"):
+        text = page.post(f"{url}{action}/", RULE | opened | {"at": "01:00"}).text
+        assert "to “Every Friday at 17:30”" in text
+    assert Schedule.objects.exclude(paused_because="").get().at == time(17, 30)
+
+
+def test_deleting_asks_first(repeat, page):
+    assert "Delete this schedule?" in page.get(f"{repeat().get_absolute_url()}delete/").text
+    assert Schedule.objects.exists()

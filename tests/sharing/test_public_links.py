@@ -4,6 +4,7 @@ import pytest
 from django.test import Client
 
 from runs.models import ShareLink, Team
+from tests.support.forms import hidden
 
 
 @pytest.fixture
@@ -44,3 +45,12 @@ def test_a_colleague_can_neither_see_make_nor_revoke_links(link, page, colleague
     url = f"/runs/{link.run.id}/share/"
     replies = [page.get(url), page.post(url, {"days": 7}), page.post(f"{url}{link.id}/revoke/")]
     assert {reply.status_code for reply in replies} == {403}
+
+
+def test_a_double_click_makes_one_link(page, finished):
+    url = f"/runs/{finished().id}/share/"
+    form = hidden(page.get(url)) | {"days": 7}
+    page.post(url, form), page.post(url, form)
+    assert ShareLink.objects.count() == 1
+    page.post(url, hidden(page.get(url)) | {"days": 7})
+    assert ShareLink.objects.count() == 2

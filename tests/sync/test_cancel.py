@@ -1,4 +1,5 @@
 from runs.core.cancel import cancel
+from runs.models import Notification
 from tests.conftest import fresh, steps
 
 
@@ -30,3 +31,11 @@ def test_completion_may_win_the_race(ask, tick, analyst, page):
 
 def test_an_ended_run_stays_as_it_is(finished, analyst):
     assert cancel(finished().id, analyst).cancel_asked_at is None
+
+
+def test_who_cancelled_is_kept_and_its_owner_told(ask, tick, admin_client, page):
+    run = ask()
+    admin_client.post(f"/runs/{run.id}/cancel/")
+    tick()
+    assert Notification.objects.get().detail == "admin cancelled it."
+    assert "admin cancelled it" in page.get(run.get_absolute_url()).text

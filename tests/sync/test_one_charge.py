@@ -200,12 +200,13 @@ def test_a_listing_under_another_key_proves_nothing(ask, tick, seltz, settings):
     tick()
     settings.SELTZ_API_KEY = "another-organisation"
     tick(31, times=6)
-    assert fresh(run).status == "queued"
     tick(3600)
-    assert (fresh(run).status, len(seltz.started)) == ("unconfirmed", 1)
+    assert (fresh(run).status, len(seltz.started)) == ("queued", 1)
 
 
-def test_a_restored_backup_does_not_send_again_what_was_sent_since(ask, tick, seltz):
+def test_a_copy_that_does_not_know_it_was_restored_does_not_send_again_what_was_sent_since(
+    ask, tick, seltz
+):
     tick()
     runs = [ask(f"Queued in the backup {number}") for number in range(3)]
     sent_since = seltz.start_elsewhere("Queued in the backup 1")

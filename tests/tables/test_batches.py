@@ -1,5 +1,4 @@
 import csv
-import html
 import io
 import re
 
@@ -11,16 +10,10 @@ from django.test.utils import CaptureQueriesContext
 
 from runs.models import AT_SELTZ, Batch, Run, Team
 from tests.conftest import fresh
+from tests.support.forms import hidden
 
 SCHEMA = '{"properties": {"ceo": {}, "deals": {"items": {"properties": {"target": {}}}}}}'
 ROWS = "Company,Code\nQuillfeather,007\n,1\nLumenmoss,2\nquillfeather,3\nZephyrquay,4\nPebblewick,5"
-
-
-def hidden(response):
-    found = re.findall(
-        r'type="hidden" name="(token|table|previewed)" value="([^"]*)"', response.text
-    )
-    return {name: html.unescape(value) for name, value in found}
 
 
 @pytest.fixture
@@ -39,9 +32,8 @@ def start(page, clock):
 
 def act(page, batch, button):
     """Double-click it, and return what was sent."""
-    tag = re.search(rf'<button id="{button}"[^>]*', page.get(batch.get_absolute_url()).text)[0]
-    attributes = dict(re.findall(r'(\w+)="([^"]*)"', tag))
-    sent = attributes["formaction"], {"token": attributes.get("value", "")}
+    shown = page.get(batch.get_absolute_url())
+    sent = re.search(rf'id="{button}".*? action="(.*?)"', shown.text)[1], hidden(shown, button)
     for _ in range(2):
         page.post(*sent)
     return sent
@@ -145,6 +137,22 @@ def test_cancel_the_rest_then_retry_the_failed(start, page, tick, seltz):
     page.post(*retry)  # Resent, after it failed again.
     tick()
     assert len(seltz.started) == paid + 1
+
+
+def test_a_second_tab_cannot_pay_for_the_same_rows(start, page, tick, seltz):
+    batch = start(numbered(5), "trial")
+    url = batch.get_absolute_url()
+    other_tab = hidden(page.get(url), "release")
+    act(page, batch, "release"), act(page, batch, "stop")
+    assert "Nothing was done or spent" in page.post(f"{url}run/", other_tab).text
+    tick(6, times=4)
+    assert seltz.started == []
+
+
+def test_a_batch_watched_to_its_end_leaves_nothing_unread(start, page, tick):
+    url = start().get_absolute_url()
+    tick(6, times=4)
+    assert 'data-unread="0"' in page.get(url, headers={"HX-Request": "true"}).text
 
 
 def test_only_its_owner_changes_a_batch(start, page, colleague):

@@ -89,6 +89,9 @@ def test_everything_is_as_it_was_left(upgraded):
     assert 'data-evidence="unavailable"' in value(table, "companies.1.revenue")
     assert 'data-review="confirmed"' in value(table, "companies.1.ceo")
     assert 'data-review="wrong"' in value(table, "companies.1.employees")
+    assert ">8200<" in value(table, "companies.0.employees")
+    assert ">about three hundred<" in value(table, "companies.2.employees")
+    assert "Lumenmoss Ltd" not in value(table, "companies.2.name")
     assert "Somebody Else" not in value(table, "companies.2.ceo")
     panel = analyst.get(f"{RUNS['table']}value/?key=companies.0.ceo").text
     assert "do not tell the client" in panel and "<mark>Odile Fenwhistle</mark>" in panel
@@ -105,6 +108,7 @@ def test_everything_is_as_it_was_left(upgraded):
     links = {state: Client().get(link) for state, link in FACTS["public_links"].items()}
     assert [reply.status_code for reply in links.values()] == [200, 404, 404]
     assert "Port Marlowe" in links["open"].text
+    assert ">Withheld<" in value(links["open"].text, "companies.0.ceo")
     assert not any(private in links["open"].text for private in ("Wren Newcomer", "do not tell"))
 
     api = Client(headers={"x-api-key": FACTS["token"], "Idempotency-Key": "nightly-1"})
