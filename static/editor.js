@@ -1,6 +1,7 @@
 // Keeps the fields and the JSON in step. The server does the checking and converting, and its
 // answer is used only if nothing was typed while it was on its way.
 import { request, sayAt } from "./feedback.js";
+import { isRestored } from "./forms.js";
 
 const MAX_BYTES = 250_000; // Just past the limit, so that the server names it.
 const byId = (id) => document.getElementById(id);
@@ -77,7 +78,7 @@ schema.addEventListener("click", (event) => {
 });
 
 schema.addEventListener("input", ({ target }) => target.type !== "file" && edited(300));
-schema.form.addEventListener("restored", () => edited(0));
+if (isRestored) edited(0);
 
 byId("schema-file").addEventListener("change", async ({ target }) => {
   const text = await target.files[0].slice(0, MAX_BYTES).text();

@@ -27,6 +27,8 @@ const PLACE = `draft at ${location.pathname}`;
 const UNKEPT = "[type=file], [name=table], [name=csrfmiddlewaretoken], button, fieldset";
 const controls = () => [...form.elements].filter((control) => !control.matches(UNKEPT));
 
+export let isRestored = false;
+
 function save() {
   const parts = [...form.querySelectorAll("[data-draft-part]")].map(({ id, innerHTML }) => [id, innerHTML]);
   const values = controls().map(({ name, value, checked }) => ({ name, value, checked }));
@@ -43,7 +45,7 @@ function restore({ parts, values }) {
     const saved = byName.get(control.name)?.shift();
     if (saved) Object.assign(control, control.matches("[type=radio], [type=checkbox]") ? { checked: saved.checked } : { value: saved.value });
   }
-  form.dispatchEvent(new Event("restored", { bubbles: true }));
+  isRestored = true;
 }
 
 if (form) {

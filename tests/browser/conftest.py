@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.support.processes import ADMIN, PASSWORD, Serve, Session
+from tests.support.processes import ADMIN, PASSWORD, Serve, Session, command
 from tests.support.services import require
 
 QUIET = [
@@ -25,6 +25,8 @@ def browser():
 def site(browser, tmp_path_factory):
     """`seltzdash serve` with its sandbox, shared by the browser tests."""
     server = Serve(tmp_path_factory.mktemp("site"), SELTZDASH_REQUESTS_PER_SECOND="50", **ADMIN)
+    add = f"User.objects.create_user('colleague', password={PASSWORD!r})"
+    command(server.folder, "shell", "-c", add).check_returncode()
     yield server
     server.stop()
     assert "Traceback" not in server.log
@@ -61,6 +63,18 @@ def tab(site, open_tab, admin_cookies):
     tab = open_tab(site.url)
     tab.context.add_cookies(admin_cookies)
     return tab
+
+
+@pytest.fixture
+def their_tab(site, open_tab):
+    return sign_in(open_tab(site.url), "colleague")
+
+
+def slow_down(tab, milliseconds):
+    conditions = {"offline": False, "downloadThroughput": -1, "uploadThroughput": -1}
+    devtools = tab.context.new_cdp_session(tab)
+    devtools.send("Network.enable")
+    devtools.send("Network.emulateNetworkConditions", conditions | {"latency": milliseconds})
 
 
 def sign_in(tab, username="admin"):

@@ -48,13 +48,7 @@ def tour(tab):
     tab.goto(f"{run}share/")
     yield tab.get_by_role("button", name="Make a public link").click()
     yield tab.locator(".public-link").click()
-    for path in (
-        "/runs/",
-        "/runs/?q=nothing",
-        "/runs/1/",
-        "/accounts/password/",
-        "/accounts/login/",
-    ):
+    for path in ("/runs/", "/runs/?q=nothing", "/runs/1/", "/accounts/password/", f"{run}title/"):
         yield tab.goto(path)
     tab.goto("/questions/new/?example=1")
     tab.get_by_label("Name for the team").fill("Briefing")
@@ -73,6 +67,7 @@ def tour(tab):
     yield tab.get_by_role("link", name="What changed").click()
     yield tab.goto(f"{run}repeat/")
     yield tab.get_by_role("button", name="Start repeating").click()
+    yield tab.get_by_role("link", name="Delete").click()
     for path in (
         "/batches/",
         "/questions/",
@@ -84,6 +79,8 @@ def tour(tab):
         yield tab.goto(path)
     for path in ("", "runs/run/", f"runs/run/{run.split('/')[-2]}/change/", "runs/user/1/change/"):
         yield tab.goto(f"/admin/{path}")
+    tab.context.clear_cookies()
+    yield tab.goto("/accounts/login/")
 
 
 @pytest.mark.full

@@ -22,23 +22,26 @@ def test_from_a_run_to_a_passage_to_an_exported_correction(tab):
     def step_to(field):
         tab.keyboard.press("j")
         expect(tab.locator("#inspector header")).to_contain_text(field)
-        expect(tab.locator("#inspector form")).to_be_visible()
 
-    step_to("companies.0.listed")
+    step_to("Companies 1 › Listed")
     tab.keyboard.press("c")
     expect(tab.locator("#checked")).to_contain_text("Only the 1 that needs review")
-    step_to("companies.1.listed")
+    step_to("Companies 2 › Listed")
     tab.keyboard.press("w")
-    tab.keyboard.type("Listed since June\n")
+    tab.keyboard.type("yes\n")
     expect(tab.locator("#checked")).to_contain_text("Nothing needs review")
-    expect(tab.locator(".correction")).to_have_text("Listed since June")
-
-    expect(tab.locator(".value[data-review=wrong] .text")).to_be_focused()
+    corrected = tab.locator("[data-grounding=corrected] .text")
+    expect(corrected).to_have_text("Yes")
+    expect(corrected).to_be_focused()
     expect(revenue.locator(".text span")).to_have_text(["2", "400", "000", "000"])
 
-    tab.get_by_text("Export").click()
-    with tab.expect_download() as download:
-        tab.get_by_role("link", name="CSV").click()
-    first, second = csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines())
-    assert first["listed (review)"].startswith("Marked confirmed by admin")
-    assert (second["listed"], second["listed (correction)"]) == ("false", "Listed since June")
+    def exported(name):
+        tab.locator("#export").evaluate("menu => menu.open = true")
+        with tab.expect_download() as download:
+            tab.get_by_role("link", name=name, exact=True).click()
+        return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+
+    assert exported("CSV")[1]["listed"] == "Yes"
+    first, second = exported("CSV with review trail")
+    assert first["listed (review)"].startswith("Confirmed by admin")
+    assert (second["listed"], second["listed (correction)"]) == ("No", "yes")
