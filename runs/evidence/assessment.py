@@ -8,7 +8,7 @@ from datetime import datetime
 EVIDENCE_LABELS = {
     "found": "Appears on the cited page",
     "not-found": "Does not appear on the cited page",
-    "unavailable": "No cited page could be fetched",
+    "unavailable": "A cited page could not be read",
     "unchecked": "Matching cannot judge this value",
 }
 
@@ -21,6 +21,8 @@ class Finding:
     before: str = ""
     match: str = ""
     after: str = ""
+    doubt: str = ""
+    """Why a passage that holds the value is left to a person."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -26,12 +26,12 @@ def match_next() -> bool:
         return False
 
     def open_page(url: str) -> tuple[int, str] | None:
-        stored = StoredPage.objects.filter(scope=check.scope, url=links.fetchable(url))
+        stored = StoredPage.objects.filter(scope=check.scope, url=links.fetchable(url), error="")
         return stored.exclude(fetched_at=None).values_list("id", "text").first()
 
     data = fields.read(check.run.body.output)
     try:
-        found = judge(data.values if data else [], open_page)
+        found = judge(data.values if data else [], open_page, check.run.body.query)
     except Exception:  # One odd page must not hold up every check behind it.
         log.exception("Run %s could not be matched against its pages", check.run_id)
         found = {v.key: Finding("unchecked") for v in data.values} if data else {}

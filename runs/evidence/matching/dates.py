@@ -13,6 +13,10 @@ from runs.evidence.matching.text import SearchableText, fold
 LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "pl")
 # A month elsewhere, but not on an English page: "9 out of 10", "Gen 2".
 ENGLISH_WORDS = {"ago", "des", "gen", "lip", "lug", "mag", "mars", "out", "set", "sty"}
+_YEAR = re.compile(r"[12][0-9]{3}(?![0-9])")
+_YEAR_RANGE = re.compile(
+    r"(?<![\w/.,#+-])(1[5-9][0-9]{2}|20[0-9]{2})[-—/]([0-9]{4}|[0-9]{2})(?![\w%]|[-/.,][0-9])"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,6 +61,17 @@ def _pattern() -> re.Pattern[str]:
     return re.compile(f"{before}(?:{'|'.join(forms)}){after}")
 
 
+@functools.cache
+def _day_ranges() -> re.Pattern[str]:
+    name = "|".join(sorted(map(re.escape, _months()), key=len, reverse=True))
+    day, to = r"([0-3]?[0-9])(?:st|nd|rd|th|\.)?", "(?: ?[-—] ?| (?:to|and|until|bis|au|al) )"
+    month = rf"({name})\.?"
+    return re.compile(
+        rf"(?<![\w/.,-])(?:{day}(?: {month})?{to}{day} {month}|{month} {day}{to}(?:{month} )?{day})"
+        r",? ([12][0-9]{3})\Z"
+    )
+
+
 def whole(value: SearchableText) -> Date | None:
     """The date that a value is, if it is one and nothing more."""
     day = next(scan(value), None)
@@ -90,3 +105,25 @@ def scan(page: SearchableText) -> Iterator[Date]:
         except ValueError:
             continue
         yield Date(match.start(), match.end(), year, month, day, is_ambiguous)
+
+
+def ends_of_day_ranges(page: SearchableText) -> Iterator[Date]:
+    """The first and last day of "12-18 April 2015" or "March 28 to April 3, 2015"."""
+    for year in _YEAR.finditer(page.prose):
+        if match := _day_ranges().search(page.prose, max(year.start() - 40, 0), year.end()):
+            parts = match.groups()
+            first, last = int(parts[0] or parts[5]), int(parts[2] or parts[7])
+            months = [_months()[name] for name in (parts[1], parts[3], parts[4], parts[6]) if name]
+            if (months[0], first) < (months[-1], last):
+                yield Date(*match.span(), int(year[0]), months[0], first)
+                yield Date(*match.span(), int(year[0]), months[-1], last)
+
+
+def ends_of_year_ranges(page: SearchableText) -> Iterator[tuple[int, int, int]]:
+    """Where the years of "1972-1973" or "1972-73" stand, and which they are."""
+    for match in _YEAR_RANGE.finditer(page.prose):
+        first, last = int(match[1]), int(match[1][: 4 - len(match[2])] + match[2])
+        if first < last <= min(first + 150, 2100):
+            yield *match.span(1), first
+            if len(match[2]) == 4 or last % 100 > 12:  # 2003-11 may be a month.
+                yield *match.span(2), last

@@ -1,56 +1,72 @@
 """A finding for each value of a result, from the pages that it cites."""
 
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Callable
 
 from runs.evidence.assessment import Finding
+from runs.evidence.matching import doubts, field
+from runs.evidence.matching.layout import Layout
 from runs.evidence.matching.matcher import Matcher, Passage, can_judge
+from runs.evidence.matching.owners import Owners
+from runs.evidence.matching.records import Records, Subject
+from runs.evidence.matching.text import Span
 from runs.results.fields import Value
 
 OpenPage = Callable[[str], tuple[int, str] | None]
-"""From an address to its stored page's id and Markdown, if it could be fetched."""
+"""From an address to its stored page's id and Markdown, if it could be read."""
 
 
-def judge(values: list[Value], open_page: OpenPage) -> dict[str, Finding]:
-    findings, records, citing = {}, defaultdict(list), defaultdict(list)
+def judge(values: list[Value], open_page: OpenPage, question: str = "") -> dict[str, Finding]:
+    findings, citing, records = {}, defaultdict(list), Records(values, question)
     for value in values:
-        records[value.keys[:-1]].append(value.data)
         sources = value.sources if can_judge(value.data) else ()
         if value.data is not None:
-            findings[value.key] = Finding("unavailable" if sources else "unchecked")
+            findings[value.key] = Finding("not-found" if sources else "unchecked")
         for source in sources:
             citing[source.url].append(value)
     best: dict[str, tuple[bool, int]] = {}
     # Page by page, so that each is read once and only one is held at a time.
     for url, cited in citing.items():
         if (page := open_page(url)) is None:
+            # What the other pages lack may well be on this one.
+            findings |= {v.key: Finding("unavailable") for v in cited if v.key not in best}
             continue
-        matcher = Matcher(page[1])
+        reader = _Reader(page[1])
         for value in cited:
-            record = records[value.keys[:-1]]
-            passage = matcher.passage(value.data, record)
-            is_sure = passage is not None and not _may_be_chance(value, record, passage)
-            rank = (is_sure, passage.neighbours if passage else -1)
-            if rank > best.get(value.key, (False, -2)):
-                best[value.key], findings[value.key] = (
-                    rank,
-                    _finding(passage, is_sure, page[0], url),
-                )
+            if passage := reader.passage(value, records):
+                rank = (not passage.doubt, passage.neighbours)
+                if rank > best.get(value.key, (False, -1)):
+                    best[value.key], findings[value.key] = rank, _finding(passage, page[0], url)
     return findings
 
 
-def _finding(passage: Passage | None, is_sure: bool, page_id: int, url: str) -> Finding:
-    if passage is None:
-        return Finding("not-found")
-    verdict = "found" if is_sure else "unchecked"
-    return Finding(verdict, page_id, url, passage.before, passage.match, passage.after)
+def _finding(passage: Passage, page_id: int, url: str) -> Finding:
+    verdict = "unchecked" if passage.doubt else "found"
+    quoted = passage.before, passage.match, passage.after
+    return Finding(verdict, page_id, url, *quoted, passage.doubt)
 
 
-def _may_be_chance(value: Value, record: list[object], passage: Passage) -> bool:
-    """Most pages hold a 5 somewhere. It counts only near its record or its field's name."""
-    is_small = re.fullmatch("[0-9]{1,2}", value.text) and value.text == passage.match
-    if not is_small or passage.neighbours or sum(map(can_judge, record)) < 2:
-        return False
-    stems = (word[:5] for word in re.findall("[a-z]{3,}", value.path.lower()))
-    return not any(stem in (passage.before + passage.after).lower() for stem in stems)
+class _Reader:
+    def __init__(self, markdown: str) -> None:
+        self.matcher = Matcher(markdown)
+        self.layout = Layout(self.matcher.page)
+        self.owners = Owners(self.matcher.page, self.layout)
+
+    def passage(self, value: Value, records: Records) -> Passage | None:
+        doubt = functools.partial(self._doubt, value, records.subject(value))
+        return self.matcher.passage(value.data, records.beside(value), functools.cache(doubt))
+
+    def _doubt(self, value: Value, subject: Subject | None, hit: Span) -> str:
+        text, about = value.text.strip(), field.read(value.keys)
+        place = doubts.Place(self.matcher.page, self.layout, hit)
+        if value.is_number or re.fullmatch(r"-?[0-9][0-9,.]*", text):
+            unit = self.matcher.units.get(hit[0], "")
+            doubt = doubts.about_number(text, about, place, unit, is_text=not value.is_number)
+        else:
+            doubt = doubts.about_text(text, about, place)
+        if doubt := doubt or doubts.about_topic(about, place):
+            return doubt
+        other = subject and self.owners.other_than(subject, hit)
+        return f"The page seems to say this of {other}" if other else ""

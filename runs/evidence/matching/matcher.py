@@ -2,19 +2,17 @@
 
 import functools
 import re
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
 from runs.evidence.matching import dates, numbers, phrases
-from runs.evidence.matching.text import SearchableText, visible_text
+from runs.evidence.matching.text import SearchableText, Span, visible_text
 from runs.exactjson import Number
 from runs.results.fields import is_no_answer
-
-Span = tuple[int, int]
 
 MAX_WORDS = 12
 MAX_LENGTH = 160
@@ -31,6 +29,7 @@ class Passage:
     after: str
     neighbours: int
     """How many of the record's other values it also names."""
+    doubt: str
 
 
 def can_judge(value: Any) -> bool:
@@ -47,7 +46,13 @@ class Matcher:
         self.page = SearchableText(visible_text(markdown))
         self.hits = functools.cache(self._hits)
 
-    def passage(self, value: str | Number, neighbours: Sequence[Any] = ()) -> Passage | None:
+    def passage(
+        self,
+        value: str | Number,
+        neighbours: Sequence[Any] = (),
+        doubt: Callable[[Span], str] = lambda hit: "",
+    ) -> Passage | None:
+        """The one nearest its neighbours, among those that raise no doubt if there are any."""
         others = [self.hits(n) for n in neighbours[:MAX_NEIGHBOURS] if can_judge(n) and n != value]
 
         def rank(hit: Span) -> tuple[int, int]:
@@ -59,15 +64,17 @@ class Matcher:
             distances = [min(abs(start - hit[0]) for start in starts) for starts in near if starts]
             return len(distances), -sum(distances)
 
-        best = max(self.hits(value)[:MAX_HITS], key=rank, default=None)
-        if best is None:
+        hits = sorted(self.hits(value)[:MAX_HITS], key=rank, reverse=True)
+        if not hits:
             return None
+        best = next((hit for hit in hits if not doubt(hit)), hits[0])
         (start, end), (low, high), text = best, self._around(best), self.page.folded
         return Passage(
             ("…" if low and text[low - 1] != "\n" else "") + self.page.original(low, start),
             self.page.original(start, end),
             self.page.original(end, high) + ("…" if text[high : high + 1].strip("\n") else ""),
             rank(best)[0],
+            doubt(best),
         )
 
     def _around(self, hit: Span) -> Span:
@@ -89,6 +96,10 @@ class Matcher:
         return list(dates.scan(self.page))
 
     @functools.cached_property
+    def _days_in_ranges(self) -> list[dates.Date]:
+        return list(dates.ends_of_day_ranges(self.page))
+
+    @functools.cached_property
     def _amounts(self) -> dict[Decimal, list[numbers.Amount]]:
         """The 14 of "14 March" is no amount, though its year is a year."""
         in_dates = {at: found.year for found in self._dates for at in range(found.start, found.end)}
@@ -96,7 +107,15 @@ class Matcher:
         for amount in numbers.scan(self.page):
             if in_dates.get(amount.start, amount.number) == amount.number:
                 by_number[amount.number].append(amount)
+        for start, end, year in dates.ends_of_year_ranges(self.page):
+            amount = numbers.Amount(start, end, Decimal(year), "")
+            insort(by_number[amount.number], amount, key=lambda found: found.start)
         return by_number
+
+    @functools.cached_property
+    def units(self) -> dict[int, str]:
+        """By where each amount starts."""
+        return {a.start: a.unit for amounts in self._amounts.values() for a in amounts}
 
     def _hits(self, value: str | Number) -> list[Span]:
         if isinstance(value, Number):
@@ -117,7 +136,7 @@ class Matcher:
             return None
         return [
             (found.start, found.end)
-            for found in self._dates
+            for found in sorted([*self._dates, *self._days_in_ranges], key=lambda d: d.start)
             if (found.year, found.month) == (day.year, day.month)
             and day.day in (None, found.day)
             and not found.is_ambiguous

@@ -1,5 +1,6 @@
 """Amounts in a page, however they are spelled."""
 
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -155,6 +156,7 @@ def _is_only_a_part(text: str, match: re.Match[str], start: int, end: int) -> bo
     return bool(follows.match(text, end)) or before.endswith(("亿", "億", "万"))
 
 
+@functools.lru_cache(5000)
 def _read(digits: str, is_continental: bool) -> Decimal | None:
     if digits in WORDS:
         return Decimal(WORDS[digits])

@@ -9,6 +9,8 @@ from markdown_it import MarkdownIt
 
 from runs.results import report
 
+Span = tuple[int, int]
+
 _PLAIN = str.maketrans(
     dict.fromkeys("‘’‚‛ʼ´`′", "'")
     | dict.fromkeys("“”„‟«»″", '"')
@@ -38,6 +40,9 @@ class _AnyLink(MarkdownIt):
     def validateLink(self, url: str) -> bool:
         return True  # Never rendered. Whatever the address, it is not visible text.
 
+    def normalizeLink(self, url: str) -> str:
+        return url
+
 
 _md = _AnyLink("js-default", {"html": True, "maxNesting": report.MAX_NESTING})
 
@@ -50,6 +55,13 @@ def _fold_character(character: str) -> str:
         return "°"
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", character.translate(_PLAIN)))
     return unicodedata.normalize("NFC", bare).casefold().translate(_PLAIN)
+
+
+@functools.cache
+def _fold_keeping_case(character: str) -> str:
+    folded = _fold_character(character)
+    capital = folded.capitalize()
+    return capital if character.isupper() and len(capital) == len(folded) else folded
 
 
 def fold(text: str) -> str:
@@ -75,6 +87,16 @@ class SearchableText:
     def prose(self) -> str:
         """`folded` with web and mail addresses blanked out."""
         return _ADDRESS.sub(lambda address: "\0" * len(address[0]), self.folded)
+
+    @functools.cached_property
+    def cased(self) -> str:
+        """`folded` with its capitals, and at the same positions."""
+        return self.text if self.text.isascii() else "".join(map(_fold_keeping_case, self.text))
+
+    @functools.cached_property
+    def words(self) -> set[str]:
+        """Those of `cased`."""
+        return set(re.findall(r"\w+", self.cased))
 
     @functools.cached_property
     def is_continental(self) -> bool:
