@@ -40,7 +40,8 @@ def unfetched(scope: str, urls: Iterable[str]) -> list[str]:
 
 
 def stored_pages(run: Run, urls: list[str]) -> dict[str, StoredPage]:
-    pages = StoredPage.objects.filter(scope=run.scope, url__in=urls).defer("text")
+    """The latest try at each."""
+    pages = StoredPage.objects.filter(scope=run.scope, url__in=urls).defer("text").order_by("id")
     return {page.url: page for page in pages}
 
 
@@ -51,11 +52,12 @@ def start(user: User, wanted: Estimate) -> None:
         urls = unfetched(wanted.scope, wanted.urls)  # Again, now that nobody else can ask.
         spending.require_room(user, price * len(urls))
         asked = {"asked_by": user, "asked_at": now, "due_at": now, "cost": price}
+        failed = StoredPage.objects.filter(scope=wanted.scope).exclude(error="")
+        if not set(urls).isdisjoint(failed.values_list("url", flat=True)):
+            # A batch shares its pages, so a retry may settle values in its other rows.
+            Check.objects.filter(scope=wanted.scope, open_values__gt=0).update(asked_at=now)
         StoredPage.objects.bulk_create(
-            (StoredPage(scope=wanted.scope, url=url, **asked) for url in urls),
-            update_conflicts=True,
-            unique_fields=["scope", "url"],
-            update_fields=[*asked, "tries", "error"],
+            StoredPage(scope=wanted.scope, url=url, **asked) for url in urls
         )
         Check.objects.bulk_create(
             (Check(run_id=run_id, scope=wanted.scope, asked_at=now) for run_id in wanted.run_ids),
@@ -68,7 +70,7 @@ def start(user: User, wanted: Estimate) -> None:
 
 def progress(scope: str) -> dict[str, int]:
     counts = StoredPage.objects.filter(scope=scope).aggregate(
-        pages=Count("id"), waiting=Count("due_at")
+        pages=Count("url", distinct=True), waiting=Count("due_at")
     )
     return counts | Check.objects.filter(scope=scope).aggregate(
         runs=Count("run"), to_match=Count("asked_at")

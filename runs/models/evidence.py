@@ -6,7 +6,10 @@ from runs.models.user import User
 
 
 class StoredPage(models.Model):
-    """A cited page as Seltz fetched it. One is kept for each run, or for each whole batch."""
+    """A cited page as Seltz fetched it. One is kept for each run, or for each whole batch.
+
+    Asking again for a page that failed adds a row, so that each charge keeps its date and person.
+    """
 
     scope = models.CharField(max_length=30, help_text="See `Run.scope`.")
     url = models.CharField(max_length=2048)
@@ -15,12 +18,21 @@ class StoredPage(models.Model):
     cost = models.DecimalField(max_digits=9, decimal_places=2)
     due_at = models.DateTimeField(null=True, db_index=True, help_text="None once it is settled.")
     tries = models.PositiveSmallIntegerField(default=0)
+    paused_until = models.DateTimeField(
+        null=True, db_index=True, help_text="Seltz asked us to fetch no page before this."
+    )
     fetched_at = models.DateTimeField(null=True)
-    error = models.CharField(max_length=300, blank=True)
+    final_url = models.CharField(max_length=2048, blank=True, help_text="If it was redirected.")
+    error = models.CharField(max_length=300, blank=True, help_text="Why it could not be read.")
     text = models.TextField(blank=True)  # Last, so that reading the rest never wades through it.
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["scope", "url"], name="page_once")]
+        indexes = [models.Index(fields=["scope", "url"], name="page_by_address")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["scope", "url"], condition=models.Q(error=""), name="good_page_once"
+            )
+        ]
 
     def get_absolute_url(self) -> str:
         return reverse("stored_page", args=[self.pk])

@@ -13,7 +13,7 @@ def is_web(url: str) -> bool:
 
 def fetchable(url: str) -> str:
     """As Seltz's Fetch takes it, or nothing. A fragment names a place, not another page."""
-    page = url.partition("#")[0]
+    page = url.partition("#")[0].strip()  # One padded address would fail the whole call.
     return page if is_web(page) and len(page.encode()) <= 2048 else ""
 
 

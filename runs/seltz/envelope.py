@@ -105,19 +105,31 @@ class ListingPage:
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
+    is_ok: bool
+    """Seltz bills these, even where the site answered with an error page."""
     markdown: str
-    error: str
+    http_status: int | None
+    final_url: str
+    error_code: str
+    error_message: str
+
+    @classmethod
+    def read(cls, entry: dict[str, Any]) -> "Fetched":
+        error, status = _object(entry.get("error")), _text(entry.get("http_status_code"))
+        return cls(
+            is_ok=entry.get("status") == "ok",
+            markdown=_text(entry.get("markdown")),
+            http_status=int(status) if len(status) == 3 and status.isdecimal() else None,
+            final_url=_text(entry.get("final_url")),
+            error_code=_text(error.get("code")),
+            error_message=_text(error.get("message")),
+        )
 
     @classmethod
     def read_all(cls, data: Any) -> dict[str, "Fetched"]:
         """By the address that was asked for."""
-        found = {}
-        for entry in _objects(_object(data).get("results")):
-            error = _object(entry.get("error"))
-            cause = ": ".join(filter(None, (_text(error.get(key)) for key in ("code", "message"))))
-            failure = "" if entry.get("status") == "ok" else cause or "No reason was given"
-            found[_text(entry.get("requested_url"))] = cls(_text(entry.get("markdown")), failure)
-        return found
+        results = _objects(_object(data).get("results"))
+        return {_text(entry.get("requested_url")): cls.read(entry) for entry in results}
 
 
 def _has_id(entry: dict[str, Any]) -> bool:

@@ -1,14 +1,16 @@
 """Fetch the pages that were asked for, through Seltz. We never connect to a source ourselves."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
-from django.db.models import QuerySet
+from django.db.models import Exists, QuerySet
 from django.utils import timezone
 
 from runs.core.backoff import backoff
 from runs.core.lock import mark_changed, write_lock
+from runs.evidence.jobs import failures
 from runs.models import SeltzHealth, StoredPage
+from runs.results import links
 from runs.seltz import errors
 from runs.seltz.client import FETCH_SECONDS_PER_URL
 from runs.seltz.envelope import Fetched
@@ -23,7 +25,9 @@ MAX_PAGE_LENGTH = 2_000_000
 
 
 def due() -> QuerySet[StoredPage]:
-    return StoredPage.objects.filter(due_at__lte=timezone.now())
+    now = timezone.now()
+    is_paused = Exists(StoredPage.objects.filter(paused_until__gt=now))
+    return StoredPage.objects.filter(~is_paused, due_at__lte=now)
 
 
 def fetch_next() -> bool:
@@ -48,7 +52,7 @@ def _claim() -> list[StoredPage]:
         if first is None:
             return []
         if first.tries >= MAX_TRIES:  # Our own crashes count too.
-            _give_up(first, "No answer came", is_free=False)
+            _give_up(first, "Seltz did not answer", is_free=False)
             mark_changed()
             return []
         # After a failure each goes alone, so that one bad address cannot spoil the others.
@@ -63,30 +67,47 @@ def _claim() -> list[StoredPage]:
 
 def _record(pages: list[StoredPage], replies: dict[str, Fetched], error: errors.SeltzError) -> None:
     """`error` applies to each page that has no reply."""
-    now = timezone.now()
+    reasons = {url: failures.of_reply(reply) for url, reply in replies.items()}
     with write_lock():
         for page in pages:
-            reply = replies.get(page.url)
-            if reply and not reply.error:
-                page.text, page.fetched_at, page.due_at = (
-                    reply.markdown[:MAX_PAGE_LENGTH],
-                    now,
-                    None,
-                )
-                page.save()
-            elif reply:
-                _give_up(page, reply.error)
-            elif isinstance(error, errors.InsufficientCredits):
-                SeltzHealth.change(out_of_credit_at=now)
-                _give_up(page, "The Seltz account is out of credit")
-            elif _is_last_try(page, error):
-                # Seltz may have fetched and billed a page that never reached us.
-                _give_up(page, error.message, is_free=not isinstance(error, errors.Uncertain))
+            if reply := replies.get(page.url):
+                _record_reply(page, reply, reasons[page.url])
             else:
-                page.tries -= isinstance(error, errors.RETRYABLE)  # Nothing was tried, or paid.
-                page.due_at = now + backoff(page.tries + 2, gateway.MAX_PAUSE)
-                page.save(update_fields=["tries", "due_at"])
+                _record_error(page, error)
         mark_changed()
+
+
+def _record_reply(page: StoredPage, reply: Fetched, failure: str) -> None:
+    if links.fetchable(reply.final_url).rstrip("/") not in ("", page.url.rstrip("/")):
+        _unsettled(page).update(final_url=links.fetchable(reply.final_url))
+    if not failure:
+        text = reply.markdown[:MAX_PAGE_LENGTH]
+        _unsettled(page).update(due_at=None, fetched_at=timezone.now(), text=text)
+    elif reply.error_code == "upstream_error" and page.tries < MAX_TRIES:
+        _try_later(page)
+    else:
+        _give_up(page, failure, is_free=not reply.is_ok)
+
+
+def _record_error(page: StoredPage, error: errors.SeltzError) -> None:
+    if error.retry_after or isinstance(error, errors.RateLimited):
+        _unsettled(page).update(paused_until=_end_of_pause(page, error))
+    if isinstance(error, errors.InsufficientCredits):
+        SeltzHealth.change(out_of_credit_at=timezone.now())
+        _give_up(page, failures.of_call(error), is_free=True)
+    elif _is_last_try(page, error):
+        # Seltz may have fetched and billed a page that never reached us.
+        _give_up(page, failures.of_call(error), is_free=not isinstance(error, errors.Uncertain))
+    else:
+        page.tries -= isinstance(error, errors.RETRYABLE)  # Nothing was tried, or paid.
+        _try_later(page)
+
+
+def _end_of_pause(page: StoredPage, error: errors.SeltzError) -> datetime:
+    """Where Seltz names no time, waiting as long again as the page has waited doubles the pause."""
+    now = timezone.now()
+    waited = (now - page.asked_at).total_seconds()
+    return now + timedelta(seconds=error.retry_after or min(waited, gateway.MAX_PAUSE))
 
 
 def _is_last_try(page: StoredPage, error: errors.SeltzError) -> bool:
@@ -95,8 +116,15 @@ def _is_last_try(page: StoredPage, error: errors.SeltzError) -> bool:
     return page.tries >= MAX_TRIES
 
 
-def _give_up(page: StoredPage, why: str, is_free: bool = True) -> None:
-    unsettled = StoredPage.objects.filter(pk=page.pk, fetched_at=None)
-    unsettled.update(
-        due_at=None, cost=0 if is_free else page.cost, error=why[:300] or "No reason was given"
-    )
+def _try_later(page: StoredPage) -> None:
+    due_at = timezone.now() + backoff(page.tries + 2, gateway.MAX_PAUSE)
+    _unsettled(page).update(tries=page.tries, due_at=due_at)
+
+
+def _give_up(page: StoredPage, why: str, is_free: bool) -> None:
+    _unsettled(page).update(due_at=None, cost=0 if is_free else page.cost, error=why[:300])
+
+
+def _unsettled(page: StoredPage) -> QuerySet[StoredPage]:
+    """A worker that comes back late must not change what another has settled and charged."""
+    return StoredPage.objects.filter(pk=page.pk, due_at__isnull=False)
