@@ -39,7 +39,7 @@ def match_again(apps: Any, editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("runs", "0004_corrections_and_titles"),
+        ("runs", "0006_api_runs_and_pasted_addresses"),
     ]
 
     operations = [
