@@ -11,7 +11,7 @@ from jsonschema import Draft202012Validator
 from jsonschema.validators import validator_for
 
 from runs import exactjson
-from runs.schemas import repairs, response_format, walk
+from runs.schemas import contradictions, repairs, response_format, walk
 from runs.schemas.walk import Path, Schema
 
 UNSUPPORTED = ("allOf", "not", "if", "then", "else", "dependentRequired", "dependentSchemas")
@@ -41,7 +41,7 @@ def problems(wrapper: Schema) -> list[Problem]:
     found = list(_in_wrapper(wrapper))
     if (root := response_format.inner_schema(wrapper)) is not None:
         is_strict = wrapper["json_schema"].get("strict") is True
-        found += _invalid(root)
+        found += list(_invalid(root)) or _contradictions(root)
         for path, schema in walk.subschemas(root):
             found += _references(root, path, schema)
             found += _pattern(path, schema)
@@ -111,6 +111,13 @@ def _invalid_keyword(path: Path, schema: Schema, keyword: str, detail: str) -> P
     return Problem(
         (*path, keyword), message, True, repair_label, partial(repairs.correct, schema, keyword)
     )
+
+
+def _contradictions(root: Schema) -> Iterator[Problem]:
+    """One that a result can avoid, as in an optional field, is only advice."""
+    for path, fault, is_unavoidable in contradictions.find(root):
+        where = (*path, fault.keyword)
+        yield Problem(where, fault.message, is_unavoidable, fault.repair_label, fault.repair)
 
 
 def _references(root: Schema, path: Path, schema: Schema) -> Iterator[Problem]:

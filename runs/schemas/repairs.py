@@ -68,6 +68,26 @@ def make_text(schema: Schema) -> None:
     schema.setdefault("type", "string")
 
 
+def allow_null(schema: Schema) -> None:
+    if "$ref" in schema:
+        schema["anyOf"] = [{"$ref": schema.pop("$ref")}, {"type": "null"}]
+
+
+def remove(schema: Schema, keyword: str) -> None:
+    schema.pop(keyword, None)
+
+
+def respell(schema: Schema, written: str, meant: str) -> None:
+    entries = [(meant if key == written else key, value) for key, value in schema.items()]
+    schema.clear()
+    schema.update(entries)
+
+
+def replace_required(schema: Schema, name: str, meant: list[str]) -> None:
+    names = (new for old in walk.required(schema) for new in (meant if old == name else [old]))
+    schema["required"] = list(dict.fromkeys(names))
+
+
 def require_all(schema: Schema) -> None:
     """Fields that were optional may be null instead."""
     fields, already = walk.properties(schema), set(walk.required(schema))

@@ -87,7 +87,9 @@ def test_a_schema_is_judged_by_its_own_draft():
 
 
 def test_unconfirmed_rules_only_advise():
-    wrapper = wrapped({"type": "array", "not": {}, "enum": [*range(1001)]}, strict=True, name="a b")
+    wrapper = wrapped(
+        {"type": "integer", "not": {}, "enum": [*range(1001)]}, strict=True, name="a b"
+    )
     assert places(wrapper, True) == []
     assert places(wrapper, False) == ["name", "not", "the top level", "the top level"]
 
