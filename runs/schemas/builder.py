@@ -5,13 +5,12 @@ whatever the builder has no control for survives.
 """
 
 import copy
-import csv
 import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from runs.exactjson import Number
-from runs.schemas import repairs, walk
+from runs.schemas import choices, repairs, walk
 from runs.schemas.response_format import SchemaError
 from runs.schemas.walk import Schema
 
@@ -46,6 +45,8 @@ class Layout:
     list_name: str = "results"
     around: Schema = field(default_factory=dict)
     """Keywords of the list and of the object around it, kept while there is one record."""
+    was_record: bool = field(default=False, compare=False)
+    """Whether these are the top's own fields. Left with one list, it only looks like a list."""
 
 
 def read(root: Schema) -> Layout | None:
@@ -54,15 +55,27 @@ def read(root: Schema) -> Layout | None:
     named, required = walk.properties(record), set(walk.required(record))
     if not walk.is_object(record) or len(named) > MAX_FIELDS:
         return None
-    fields = [_read_field(root, name, schema, name in required) for name, schema in named.items()]
+    fields = [
+        _read_field(root, name, _unshared(root, schema), name in required)
+        for name, schema in named.items()
+    ]
     if list_name is None:
-        return Layout(fields)
+        return Layout(fields, was_record=True)
     top = walk.resolve(root, root)
     holder = walk.resolve(root, top["properties"][list_name]) if list_name else top
     around = {"list": _extras(holder), "top": _extras(top) if list_name else {}}
     return Layout(
         fields, True, list_name or Layout().list_name, around if any(around.values()) else {}
     )
+
+
+def _unshared(root: Schema, schema: Any) -> Any:
+    """Zod points a repeated field at the first of its kind, which an edit may change or move."""
+    reference = schema.get("$ref") if isinstance(schema, dict) else None
+    is_shared = isinstance(reference, str) and reference.startswith(("#/properties/", "#/items/"))
+    if not (is_shared and isinstance(first := walk.target(root, str(reference)), dict)):
+        return schema
+    return first | {key: value for key, value in schema.items() if key != "$ref"}
 
 
 def _extras(schema: Schema) -> Schema:
@@ -82,9 +95,11 @@ def write(layout: Layout, old: Schema | None) -> Schema | None:
     _check_names([item.name for item in fields])
     root = copy.deepcopy(old) or repairs.closed_object()
     written = {item.name: _write_field(root, item) for item in fields}
-    record, list_name = _locate(root)
-    record["properties"] = written
+    record, list_name = (walk.resolve(root, root), None) if layout.was_record else _locate(root)
+    shown = walk.properties(record) | written
     required = [item.name for item in fields if item.is_required]
+    required += [name for name in walk.required(record) if name not in shown]
+    record["properties"] = written
     if set(required) != set(walk.required(record)):
         record["required"] = required
     _reshape(root, record, list_name, layout)
@@ -119,7 +134,9 @@ def _reshape(root: Schema, record: Schema, list_name: str | None, layout: Layout
         root.update(layout.around.get("top", ()))
     elif layout.is_list and list_name and list_name != name:
         top = walk.resolve(root, root)
-        top.update(properties={name: top["properties"][list_name]}, required=[name])
+        top["properties"] = {name: top["properties"][list_name]}
+        if list_name in walk.required(top):
+            top["required"] = [name if was == list_name else was for was in top["required"]]
     elif list_name is not None and not layout.is_list:
         whole = {key: root[key] for key in repairs.ROOT_KEYWORDS if key in root} | record
         root.clear()
@@ -129,40 +146,31 @@ def _reshape(root: Schema, record: Schema, list_name: str | None, layout: Layout
 def _read_field(root: Schema, name: str, schema: Any, is_required: bool) -> Field:
     core = walk.resolve(root, schema)
     item = walk.resolve(root, core.get("items"))
-    kind, choices = OTHER, core.get("enum")
+    kind = OTHER
     match walk.types(core):
         case ["string"]:
             kind = "date" if core.get("format") == "date" else "text"
         case ["number" | "integer" | "boolean" as plain]:
             kind = plain
         case ["array"] if walk.types(item) == ["string"]:
-            kind, choices = "texts", item.get("enum")
-    listed = [str(c) for c in choices if c is not None] if isinstance(choices, list) else []
+            kind = "texts"
+    listed = choices.join(_choices_of(item if kind == "texts" else core))
     description = schema.get("description", "") if isinstance(schema, dict) else ""
-    # As a one-line input would hand it back.
-    line = " ".join(str(description).split())
-    return Field(name, kind, line, ", ".join(map(_quoted, listed)), schema, is_required)
+    return Field(name, kind, _one_line(description), listed, schema, is_required)
 
 
 def _write_field(root: Schema, edited: Field) -> Any:
     was = _read_field(root, edited.name, edited.original, edited.is_required)
-    if (edited.type, edited.description, edited.choices) == (
-        was.type,
-        was.description,
-        was.choices,
-    ):
+    if edited == was:
         return edited.original
     schema = copy.deepcopy(edited.original) if isinstance(edited.original, dict) else {}
-    notes = {key: schema[key] for key in _ANNOTATIONS if key in schema}
     if edited.type != was.type and edited.type in TYPES:
+        notes = {key: schema[key] for key in _ANNOTATIONS if key in schema}
         schema = copy.deepcopy(TYPES[edited.type][1]) | notes
-        _set_choices(schema, edited)
+        _set_choices(root, schema, edited)
     elif edited.choices != was.choices:
-        # A copy, because other fields may share the definition.
-        core = copy.deepcopy(walk.resolve(root, schema))
-        nullable = {"type": [*walk.types(core), "null"]} if walk.allows_null(schema) else {}
-        schema = core | nullable | notes
-        _set_choices(schema, edited)
+        schema = _written_out(root, schema)
+        _set_choices(root, schema, edited)
     if edited.description != was.description:
         schema["description"] = edited.description
         if not edited.description:
@@ -170,21 +178,42 @@ def _write_field(root: Schema, edited: Field) -> Any:
     return schema
 
 
-def _set_choices(schema: Schema, edited: Field) -> None:
-    (parts,) = csv.reader([edited.choices], skipinitialspace=True)
-    choices: list[Any] = list(dict.fromkeys(filter(None, map(str.strip, parts))))
-    if edited.type in ("number", "integer") and all(map(_NUMBER.fullmatch, choices)):
-        choices = [Number(choice) for choice in choices]
-    elif choices and edited.type not in ("text", "texts"):
-        raise SchemaError(f"“{edited.name}” has choices that are not of its type. Make it Text.")
+def _written_out(root: Schema, schema: Any) -> Schema:
+    """A copy with no reference, because other fields may share the definition."""
+    core = copy.deepcopy(walk.resolve(root, schema))
+    if not isinstance(schema, dict) or core == schema:
+        return core
+    nullable = {"type": [*walk.types(core), "null"]} if walk.allows_null(schema) else {}
+    own = {key: value for key, value in schema.items() if key not in ("$ref", "anyOf")}
+    return {key: value for key, value in core.items() if key not in _ANNOTATIONS} | nullable | own
+
+
+def _set_choices(root: Schema, schema: Schema, edited: Field) -> None:
     if edited.type == "texts":
-        schema["items"] = {"type": "string"} | ({"enum": choices} if choices else {})
-    elif choices:
-        schema["enum"] = choices + ([None] if walk.allows_null(schema) else [])
+        schema["items"] = _written_out(root, schema["items"])
+        schema = schema["items"]
+    listed = choices.split(edited.choices)
+    plain = [choice.replace(",", "") for choice in listed]
+    allowed: list[Any]
+    if edited.type in ("number", "integer") and all(map(_NUMBER.fullmatch, plain)):
+        allowed = [Number(choice) for choice in plain]
+    elif listed and edited.type not in ("text", "texts"):
+        raise SchemaError(f"“{edited.name}” has choices that are not of its type. Make it Text.")
+    else:
+        as_written = _choices_of(schema)
+        allowed = [as_written.get(choice, choice) for choice in listed]
+    if allowed:
+        schema["enum"] = allowed + ([None] if walk.allows_null(schema) else [])
     else:
         schema.pop("enum", None)
 
 
-def _quoted(choice: str) -> str:
-    """As in CSV, so that a choice can hold a comma."""
-    return '"' + choice.replace('"', '""') + '"' if "," in choice or '"' in choice else choice
+def _choices_of(schema: Schema) -> dict[str, Any]:
+    """By the text that the builder shows for each."""
+    listed = schema["enum"] if isinstance(schema.get("enum"), list) else []
+    return {_one_line(choice): choice for choice in listed if choice is not None}
+
+
+def _one_line(value: Any) -> str:
+    """As a one-line input would hand it back."""
+    return " ".join(str(value).split())

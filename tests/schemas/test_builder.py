@@ -45,7 +45,9 @@ def test_choices_keep_null_and_numbers():
     layout = builder.read(PYDANTIC)
     layout.fields[1] = replace(layout.fields[1], choices="1, 2.50")
     price = builder.write(layout, PYDANTIC)["$defs"]["Deal"]["properties"]["price"]
-    assert exactjson.dumps(price) == '{"type": ["number", "null"], "enum": [1, 2.50, null]}'
+    assert exactjson.dumps(price) == (
+        '{"type": ["number", "null"], "default": null, "enum": [1, 2.50, null]}'
+    )
 
 
 def test_a_lists_own_keywords_survive_a_turn_as_one_record():

@@ -1,6 +1,7 @@
 """The field builder and the JSON editor beside it, kept in step.
 
 The JSON is what gets sent. A hidden stamp of both sides, as last shown, tells which was edited.
+It also says which shape the JSON was written in, since that cannot always be read from the JSON.
 """
 
 import contextlib
@@ -20,6 +21,8 @@ from runs.seltz.envelope import Output
 
 CONFLICT = "Both the fields and the JSON were changed. Choose which to keep."
 COLUMNS = ("name", "type", "description", "choices", "kept")
+# One repair can bring another fault to light.
+REPAIR_ROUNDS = 3
 
 
 @dataclass
@@ -48,19 +51,21 @@ class SchemaEditor:
         action, _, argument = data.get("action", "").partition(":")
         if editor.layout and action == "remove" and argument.isdecimal():
             del editor.layout.fields[int(argument[:9]) : int(argument[:9]) + 1]
-        old, new = editor.stamp.partition(":"), editor._stamp().partition(":")
-        rows_changed, text_changed = bool(old[0]) and old[0] != new[0], old[2] != new[2]
+        old_rows, old_text, old_shape = f"{editor.stamp}::".split(":")[:3]
+        rows, text, _ = editor._stamp().split(":")
+        rows_changed, text_changed = bool(old_rows) and old_rows != rows, old_text != text
         if editor.layout and rows_changed and action != "keep-json":
             if text_changed and action != "keep-fields":
                 editor.error = CONFLICT
                 return editor
-            editor._write_rows(editor.layout)
+            editor._write_rows(replace(editor.layout, was_record=old_shape == "one"))
         else:
             editor._read_text()
             if text_changed or rows_changed:
                 editor._read_rows()
         if action == "repair":
-            editor._repair(argument)
+            for _ in range(1 if argument else REPAIR_ROUNDS):
+                editor._repair(argument)
         if editor.layout and action == "add" and len(editor.layout.fields) < builder.MAX_FIELDS:
             editor.layout.fields.append(Field())
         editor.new_rows |= action in ("add", "remove")
@@ -142,7 +147,7 @@ class SchemaEditor:
         layout = self.layout or Layout()
         rows = [(row.name, row.type, row.description, row.choices) for row in layout.fields]
         cells = [str(layout.is_list), layout.list_name, *(cell for row in rows for cell in row)]
-        return f"{_digest(cells)}:{_digest([self.text])}"
+        return f"{_digest(cells)}:{_digest([self.text])}:{'list' if layout.is_list else 'one'}"
 
 
 def _digest(texts: list[str]) -> str:
