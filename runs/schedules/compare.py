@@ -1,57 +1,69 @@
-"""Two runs side by side, and which of their differences are worth a notification."""
+"""Two runs side by side. Alerts, a schedule's history and the comparison page all read this."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from runs.models import Run
 from runs.results import fields
-from runs.schedules.changes import report_diff, values
+from runs.results.fields import Value
+from runs.schedules.changes import history, report_diff
+from runs.schedules.changes.history import News, Result
 from runs.schedules.changes.values import Change
 
-LOOK_BACK = 10
+MAX_EARLIER_RUNS = 60
 
 
 @dataclass(frozen=True, slots=True)
 class Comparison:
-    changes: list[Change]
-    lost: list[Change]
+    news: News
     new_sources: list[str]
     dropped_sources: list[str]
     report: list[list[report_diff.Piece] | int]
+    runs_by_value: dict[int, Run]
+
+    def run_of(self, value: Value | None) -> Run | None:
+        """Which run an earlier value is from. After a gap, that is not the latest."""
+        return self.runs_by_value.get(id(value))
 
 
 def of(old: Run, new: Run) -> Comparison:
-    found = field_changes(old, new)
+    runs_by_value: dict[int, Run] = {}
+
+    def noted(run: Run) -> Result:
+        result = _result(run)
+        if result.root:
+            runs_by_value.update(dict.fromkeys(map(id, fields.values(result.root)), run))
+        return result
+
     before, after = (dict.fromkeys(s.url for s in run.body.output.sources) for run in (old, new))
     return Comparison(
-        changes=[change for change in found if change.kind != "lost"],
-        lost=[change for change in found if change.kind == "lost"],
+        news=history.news(_result(new), map(noted, _back_from(old))),
         new_sources=[url for url in after if url not in before],
         dropped_sources=[url for url in before if url not in after],
         report=report_diff.between(old.body.output, new.body.output),
+        runs_by_value=runs_by_value,
     )
 
 
-def field_changes(old: Run, new: Run) -> list[Change]:
-    before, after = (fields.read(run.body.output) for run in (old, new))
-    return values.between(before.root if before else None, after.root if after else None)
+def news(old: Run, new: Run) -> News:
+    return history.news(_result(new), map(_result, _back_from(old)))
 
 
 def changes_to_report(run: Run, previous: Run) -> tuple[list[Change], Run]:
-    """Real changes, and the run to compare with to see them all.
+    """Real changes, and the run to compare with to see them all."""
+    return news(previous, run).changes, previous
 
-    A value that went missing and came back the same is not one.
-    """
-    found = [change for change in field_changes(previous, run) if change.kind != "lost"]
-    older: Run | None = previous
-    for _ in range(LOOK_BACK):
-        if not any(c.kind == "found" for c in found) or not (
-            older := older and older.predecessor()
-        ):
-            break
-        since = {change.new.keys: change for change in field_changes(older, run) if change.new}
-        checked = (since.get(c.new.keys) if c.kind == "found" and c.new else c for c in found)
-        were_changed = sum(change.kind == "changed" for change in found)
-        found = list(filter(None, checked))
-        if sum(change.kind == "changed" for change in found) > were_changed:
-            previous = older
-    return found, previous
+
+def _back_from(latest: Run) -> Iterator[Run]:
+    """It and the runs before it, for as long as the question was the same."""
+    run: Run | None = latest
+    for _ in range(MAX_EARLIER_RUNS):
+        if run is None or run.fingerprint != latest.fingerprint:
+            return
+        yield run
+        run = run.predecessor()
+
+
+def _result(run: Run) -> Result:
+    read = fields.read(run.body.output)
+    return Result(read.root if read else None, run.is_partial)
