@@ -89,7 +89,7 @@ def _message(run: Run) -> Message | None:
             lines += [f"And {more} more."] if (more := len(changes) - len(lines)) else []
             path = reverse("compare_with", args=[run.id, before.id])
             return Message(f"Changed: {run}", "\n".join(lines), path)
-        if run.schedule.only_changes and run.body.output.structured:
+        if run.schedule.only_changes and (run.has_schema or run.body.output.structured):
             return None
     return single_runs.message_for(run)
 

@@ -29,7 +29,7 @@ def show(request: Request, schedule_id: int) -> HttpResponse:
     history = []
     for run in page:
         before = run.predecessor() if run.status == Status.COMPLETED else None
-        history.append((run, compare.field_changes(before, run) if before else None))
+        history.append((run, compare.news(before, run) if before else None))
     context = {"schedule": schedule, "page": page, "history": history}
     context["shown"] = slots.shown(schedule)
     if schedule.paused_because == slots.AT_LIMIT:

@@ -50,7 +50,7 @@ def test_one_changed_field_sends_one_message_that_names_it(
     next_day(), next_day()
     (mail,), (hook,) = inbox, webhook.received
     for message in (mail.get_content(), hook["message"]):
-        assert "ceo: Odile Fenwhistle → Wren Newcomer" in message
+        assert "CEO: Odile Fenwhistle → Wren Newcomer" in message
     comparison = page.get(Notification.objects.get().path).text
     assert comparison.count('data-change="changed"') == 1 and comparison.count(":~:text=") == 2
     history = page.get(schedule.get_absolute_url()).text
@@ -67,7 +67,7 @@ def test_not_found_is_no_change_and_hides_none(repeat, next_day, seltz, page, re
     appoint(seltz, returns_as)
     next_day()
     assert [n.detail for n in Notification.objects.all()] == [
-        "ceo: Odile Fenwhistle → Wren Newcomer"
+        "CEO: Odile Fenwhistle → Wren Newcomer"
     ] * told
 
 
