@@ -67,7 +67,7 @@ def refreshes(browser):
     began = time.monotonic() + 1
 
     def open_tab(number):
-        """As a page does: the list every second, and its notices every five."""
+        """As a page does: the list every second, and its notifications every five."""
         tab, times = Browser(browser.port, **browser.headers), []
         for second in range(20):
             due = began + second + random.Random(number).random()

@@ -83,6 +83,7 @@ if (isRestored) edited(0);
 byId("schema-file").addEventListener("change", async ({ target }) => {
   const text = await target.files[0].slice(0, MAX_BYTES).text();
   target.value = "";
+  if (!text.trim()) return sayAt(target.closest("label"), "The file was not used: it is empty.");
   update({ action: "keep-json", output_schema: text }, target.closest("label"));
 });
 

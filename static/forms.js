@@ -1,12 +1,15 @@
 // Keeps what was typed through Back, a reload and signing in again, and reports actions that fail.
 import { SIGNED_OUT, csrfToken, reasonOf, sayAt } from "./feedback.js";
 
+// The second click of a double click may land on a button that has taken the first's place.
+document.addEventListener("click", (event) => event.detail > 1 && event.target.closest("form button") && event.preventDefault());
+
 document.addEventListener("submit", (event) => {
   const { target: form, submitter } = event;
   const problem = document.querySelector("#signed-out:not([hidden]), #offline:not([hidden])");
-  if (problem && form.matches("[data-draft]")) {
+  if ((problem || !navigator.onLine) && form.matches("[data-draft]")) {
     event.preventDefault();
-    sayAt(submitter ?? form, problem.id === "offline" ? "The dashboard is not answering, so nothing was sent. Try again shortly." : SIGNED_OUT);
+    sayAt(submitter ?? form, problem?.id !== "signed-out" ? "The dashboard is not answering, so nothing was sent. Try again shortly." : SIGNED_OUT);
   }
   if (form.elements.csrfmiddlewaretoken && csrfToken()) form.elements.csrfmiddlewaretoken.value = csrfToken();
 });

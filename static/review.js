@@ -7,10 +7,14 @@ import { showTimes } from "./times.js";
 const byId = (id) => document.getElementById(id);
 const TYPED = ["correction", "source_url", "note"];
 // By a value's key: what was typed for it and not saved, and the version that its writer saw.
-const drafts = new Map();
+const STORED = `review drafts at ${location.pathname}`;
+const drafts = new Map(JSON.parse(sessionStorage[STORED] ?? "[]"));
+addEventListener("pagehide", () => (sessionStorage[STORED] = JSON.stringify([...drafts])));
 // By a value's key: our own last review, which the page may not show yet.
 const savedVersions = new Map();
 let shownHtml;
+let saving = Promise.resolve();
+let strayKeyAt = -Infinity;
 
 const addressOf = ({ dataset: { key } }) => `${byId("values").dataset.panel}?${new URLSearchParams({ key })}`;
 const versionOf = ({ dataset: { key, version = 0 } }) => Math.max(version, savedVersions.get(key) ?? 0);
@@ -27,7 +31,9 @@ function showForm(value) {
   if (!form) return;
   const draft = drafts.get(value.dataset.key) ?? {};
   form.dataset.state = `${value.dataset.grounding} ${value.dataset.review ?? ""}`;
-  for (const name of TYPED) if (form[name].value !== (draft[name] ?? "")) form[name].value = draft[name] ?? "";
+  // A correction's source stays in its box, so that fixing a typo does not lose it.
+  const texts = { correction: "", note: "", source_url: value.dataset.sourceUrl ?? "", ...draft };
+  for (const name of TYPED) if (form[name].value !== texts[name]) form[name].value = texts[name];
   form.querySelector(".errors").textContent = draft.error ?? "";
 }
 
@@ -36,9 +42,8 @@ function draftOf(value) {
   return drafts.get(value.dataset.key);
 }
 
-async function save(value, form, button) {
+async function save(value, body) {
   const draft = draftOf(value);
-  const body = new URLSearchParams(new FormData(form, button));
   body.set("seen", JSON.stringify({ review: `#${draft.version ?? versionOf(value)}` }));
   try {
     const { errors, version } = await (await request(addressOf(value), body, [200, 409])).json();
@@ -53,11 +58,8 @@ async function save(value, form, button) {
   }
   // The reviewer may have moved on, and must not miss a failure.
   if (draft.error && value !== selected()) goTo(value);
-  if (value === selected()) {
-    showForm(value);
-    const isDone = !draft.error && !TYPED.some((name) => draft[name]);
-    if (isDone && form.contains(document.activeElement)) value.querySelector(".text").focus({ preventScroll: true });
-  }
+  if (value === selected()) showForm(value);
+  if (draft.error && draft.correction) byId("review").correction.focus();
   htmx.trigger(document.body, "refresh");
 }
 
@@ -86,13 +88,15 @@ const KEYS = {
 document.addEventListener("keydown", (event) => {
   const { target, key } = event;
   const isTyping = target.matches("input:not([type=checkbox]), textarea, select");
-  if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !KEYS[key]) return;
+  if (isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  // The c of a word that is typed outside any box is no command.
+  const isInWord = event.timeStamp - strayKeyAt < 1000;
+  if (key.length === 1 && (isInWord || !KEYS[key])) strayKeyAt = event.timeStamp;
+  if (isInWord || !KEYS[key]) return;
   event.preventDefault();
   KEYS[key]();
 });
 document.addEventListener("click", (event) => {
-  // The second click of a double click may land on the button that has taken the first's place.
-  if (event.detail > 1 && event.target.closest("#review button")) event.preventDefault();
   const sign = event.target.closest(".value[id] .sign");
   if (event.target.closest("#next-open")) step(1);
   if (!sign) return;
@@ -109,7 +113,10 @@ document.addEventListener("input", ({ target }) => {
 document.addEventListener("submit", (event) => {
   if (event.target.id !== "review") return;
   event.preventDefault();
-  save(selected(), event.target, event.submitter);
+  const [value, body] = [selected(), new URLSearchParams(new FormData(event.target, event.submitter))];
+  // The keys work again at once. Saves go in turn, so that each knows the version of the last.
+  value.querySelector(".text").focus({ preventScroll: true });
+  saving = saving.then(() => save(value, body));
 });
 
 function show(value) {

@@ -57,6 +57,12 @@ function selectSource(source) {
   CSS.highlights?.set("cited", new Highlight(...footnotes.map(sentenceOf)));
 }
 
+function labelOf(value) {
+  const cell = value.closest("td[data-column]");
+  const name = cell?.parentNode.querySelector(".text").textContent.slice(0, 60);
+  return cell && cell.cellIndex ? `${name} › ${cell.dataset.column}` : value.dataset.label;
+}
+
 /** Lights the value and its sources, describes it in the inspector, and returns the sources. */
 function describe(value) {
   for (const node of all("[data-lit]")) node.removeAttribute("data-lit");
@@ -72,7 +78,7 @@ function describe(value) {
   copy.dataset.copy = `#${value.id}`;
   const close = make("button", { type: "button", className: "small quiet", ariaLabel: "Close", onclick: deselect }, "×");
   const parts = make("div", {},
-    make("header", {}, make("span", {}, value.dataset.label), copy, close),
+    make("header", {}, make("span", {}, labelOf(value)), copy, close),
     make("strong", {}, value.querySelector(".text").textContent.slice(0, 160)),
     make("p", { className: "muted" }, GROUNDING[value.dataset.grounding]),
     ...addresses,

@@ -5,7 +5,6 @@ moved, nothing happens. A repeat (double click, reload, Back) leads to the first
 that posts neither is taken at its word.
 """
 
-import hashlib
 import json
 import secrets
 from collections.abc import Callable
@@ -19,6 +18,7 @@ from django.utils.html import format_html
 
 from runs.core.lock import write_lock
 from runs.core.refusal import Refused
+from runs.core.submit import submission_key
 from runs.models import Submission
 
 Shown = dict[str, str]
@@ -111,4 +111,7 @@ def _require_unchanged(request: HttpRequest, shown: Callable[[], Shown]) -> None
 
 
 def _digest(parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode(errors="replace")).hexdigest()
+    # A stored object goes by its id, because its name can change.
+    return submission_key(
+        json.dumps(parts, default=lambda part: getattr(part, "pk", None) or repr(part))
+    )

@@ -5,6 +5,7 @@ import ipaddress
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -33,6 +34,8 @@ def to_sign_in(request: HttpRequest) -> HttpResponse:
     address = reverse(settings.LOGIN_URL, query=query)
     # A script would follow a plain redirect unseen, and take the sign-in form for its answer.
     is_script = "HX-Request" in request.headers
+    if request.method == "POST" and not is_script:
+        messages.error(request, "You were signed out, so that was not done. Please do it again.")
     return HttpResponseClientRedirect(address) if is_script else HttpResponseRedirect(address)
 
 

@@ -14,6 +14,7 @@ from runs.models import (
     SavedQuestion,
     Schedule,
     ShareLink,
+    Status,
     StoredPage,
     Team,
     User,
@@ -69,6 +70,16 @@ def can_manage(user: User, work: Owned) -> bool:
     return can_submit(user) and (user.is_admin or work.owner_id == user.pk)
 
 
+def can_replace(user: User, run: Run) -> bool:
+    """With an edited copy. Only while it surely has not started, or both would be paid for."""
+    return run.owner_id == user.pk and run.status == Status.QUEUED and not hasattr(run, "attempt")
+
+
+def can_settle(user: User) -> bool:
+    """To decide what becomes of a create that no listing can settle."""
+    return user.is_admin
+
+
 def non_submitters() -> list[User]:
     return [user for user in User.objects.all() if not can_submit(user)]
 
@@ -77,8 +88,8 @@ def admins() -> list[User]:
     return list(User.objects.filter(role=Role.ADMIN, is_active=True))
 
 
-def require_admin(user: User) -> None:
-    if not user.is_admin:
+def require_settler(user: User) -> None:
+    if not can_settle(user):
         raise PermissionDenied("Only an admin can decide that.")
 
 

@@ -29,7 +29,7 @@ def needs_an_admin(run: Run) -> bool:
 
 
 def settle(run_id: int, user: User, send_again: bool) -> None:
-    permissions.require_admin(user)
+    permissions.require_settler(user)
     with lifecycle.locked_run(run_id) as run:
         if not needs_an_admin(run):
             return
@@ -40,3 +40,10 @@ def settle(run_id: int, user: User, send_again: bool) -> None:
             lifecycle.save(run)
         else:
             lifecycle.end_locally(run, Status.UNCONFIRMED)
+
+
+def identical_in_doubt(run: Run) -> Run | None:
+    """The run that this one waits for: two identical creates in doubt could not be told apart."""
+    if run.status != Status.QUEUED:
+        return None
+    return Run.objects.filter(attempt__fingerprint=run.fingerprint).first()

@@ -1,6 +1,7 @@
 """A typed correction as a value of its field's type: `8,200` is the number 8200."""
 
 import contextlib
+import re
 from typing import Any
 
 from runs import exactjson
@@ -9,7 +10,7 @@ from runs.evidence.matching.text import SearchableText
 from runs.results.fields import Value
 from runs.schemas import response_format, walk
 
-YES_OR_NO = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
+BOOLEANS = {"yes": True, "y": True, "true": True, "no": False, "n": False, "false": False}
 EXPECTED = {
     "number": "a number, such as 8,200 or 2.4 billion",
     "integer": "a whole number, such as 8,200",
@@ -23,6 +24,8 @@ def type_of(value: Value, output_schema: str = "") -> str:
     declared = _schema_at(output_schema, value.keys)
     if declared.get("format") == "date":
         return "date"
+    if re.fullmatch("[0-9]{4}-[0-9]{2}-[0-9]{2}", value.text):
+        return "date"
     if len(types := walk.types(declared)) == 1:
         return types[0] if types[0] in EXPECTED else "string"
     return "boolean" if isinstance(value.data, bool) else "number" if value.is_number else "string"
@@ -33,8 +36,8 @@ def parse(text: str, kind: str) -> Any:
     typed = SearchableText(" ".join(text.split()))
     if kind not in EXPECTED:
         return text
-    if kind == "boolean" and typed.folded.rstrip(".") in YES_OR_NO:
-        return YES_OR_NO[typed.folded.rstrip(".")]
+    if kind == "boolean" and typed.folded.rstrip(".") in BOOLEANS:
+        return BOOLEANS[typed.folded.rstrip(".")]
     if kind == "date" and (day := dates.whole(typed)):
         return "-".join(f"{part:02}" for part in (day.year, day.month, day.day) if part)
     amount = next(numbers.scan(typed), None) if kind in ("number", "integer") else None
@@ -43,6 +46,20 @@ def parse(text: str, kind: str) -> Any:
         if is_whole or kind == "number":
             return exactjson.Number(f"{int(amount.number)}" if is_whole else f"{amount.number:f}")
     raise ValueError(f"This field takes {EXPECTED[kind]}.")
+
+
+def require_same_unit(text: str, value: Value) -> None:
+    """A number field keeps no unit, so one that may not be the field's own is refused."""
+    amount = next(numbers.scan(SearchableText(text)), None)
+    words = re.findall("[a-z]+", value.path.rpartition(".")[2].lower())
+    currency = next(
+        (numbers.CURRENCIES[word] for word in words if word in numbers.CURRENCIES), "USD"
+    )
+    is_large = bool(value.is_number and re.fullmatch("-?[0-9]{4,}", value.text))
+    if amount and amount.unit not in ("", currency, "" if is_large else "%"):
+        raise ValueError("This field holds a bare number. Type it in the field’s own unit.")
+    if is_large and re.fullmatch(r"\D*[1-9][0-9]{0,2}\.[0-9]{3}", text):
+        raise ValueError(f"“{text}” could be read in two ways. Type it without the full stop.")
 
 
 def _schema_at(output_schema: str, keys: tuple[str | int, ...]) -> walk.Schema:

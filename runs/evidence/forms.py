@@ -5,7 +5,9 @@ from django.http import QueryDict
 
 from runs.evidence import corrections
 from runs.evidence.reviews import VERDICTS
+from runs.exactjson import Number
 from runs.results import links
+from runs.results.fields import Value
 
 
 class ReviewForm(forms.Form):
@@ -16,9 +18,9 @@ class ReviewForm(forms.Form):
     source_url = forms.CharField(required=False, max_length=2048)
     note = forms.CharField(required=False, max_length=2000)
 
-    def __init__(self, data: QueryDict | None, correction_type: str) -> None:
+    def __init__(self, data: QueryDict | None, value: Value, output_schema: str) -> None:
         super().__init__(data)
-        self.correction_type = correction_type
+        self.value, self.correction_type = value, corrections.type_of(value, output_schema)
 
     def clean(self) -> dict[str, Any] | None:
         """As `reviews.record` takes it. With no verdict, as on Enter, what was typed decides."""
@@ -34,7 +36,8 @@ class ReviewForm(forms.Form):
                 "The source must be an address that starts with https:// or http://."
             )
         try:
-            corrections.parse(correction, self.correction_type)
+            if isinstance(corrections.parse(correction, self.correction_type), Number):
+                corrections.require_same_unit(correction, self.value)
         except ValueError as error:
             raise forms.ValidationError(str(error)) from None
         typed = {

@@ -23,7 +23,13 @@ def record(run: Run, value: Value, user: User, verdict: str, note: str, **correc
         before = assessment_of(run, value)
         decision = before.decision
         if verdict == "wrong" and before.is_wrong and not correction:
+            if decision and decision.correction and not note:
+                raise Refused(
+                    "It has a correction. Replace that, or first go back to Seltz’s value."
+                )
             verdict = "note"
+        if decision and correction.get("correction") == decision.correction:
+            correction["source_url"] = correction["source_url"] or decision.source_url
         if verdict == "confirmed" and decision and before.is_wrong:
             if not decision.correction:
                 raise Refused("It is marked wrong, so there is no value to confirm.")

@@ -5,7 +5,7 @@ from django.views.decorators.http import require_POST
 
 from runs.core import guard, permissions
 from runs.core.http import Request
-from runs.evidence import checks, corrections, current, reviews
+from runs.evidence import checks, current, reviews
 from runs.evidence.forms import ReviewForm
 from runs.models import Run, Status
 from runs.results import fields, links, report
@@ -31,7 +31,7 @@ def value(request: Request, run_id: int) -> HttpResponse:
     value = next((value for value in data.values if value.key == key), None) if data else None
     if value is None:
         raise Http404
-    form = ReviewForm(request.POST or None, corrections.type_of(value, run.body.output_schema))
+    form = ReviewForm(request.POST or None, value, run.body.output_schema)
 
     def shown() -> guard.Shown:
         return {"review": f"#{reviews.assessment_of(run, value).version}"}

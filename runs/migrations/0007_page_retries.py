@@ -8,8 +8,9 @@ from django.utils import timezone
 # Version 0.1 kept no status code, so an error page can be told only by its few words.
 SHORT_PAGE = 1000
 ERROR_PAGE = re.compile(
-    r"\b(?:error|http) [45][0-9]{2}\b|\b[45][0-9]{2}\W{1,5}(?:error|forbidden|unauthori[sz]ed"
-    r"|(?:page )?not found|gone|too many|internal server|bad gateway|service|gateway time)"
+    r"^\W*(?:error|http) [45][0-9]{2}\b|^\W*[45][0-9]{2}\W{1,5}(?:error|forbidden|unauthori[sz]ed"
+    r"|(?:page )?not found|gone|too many requests|internal server error|bad gateway"
+    r"|service (?:temporarily )?unavailable|gateway time)"
     r"|^\W*(?:[45][0-9]{2}\W*)?(?:access denied|forbidden|(?:page )?not found"
     r"|service (?:temporarily )?unavailable)\W*$",
     re.IGNORECASE | re.MULTILINE,

@@ -10,23 +10,23 @@ from apprise import Apprise, NotifyFormat
 from django.conf import settings
 
 from runs.notifications import failures
-from runs.notifications.letter import Letter
+from runs.notifications.post import Post
 
 _PLAIN_WEBHOOK = re.compile(r"(json|form|xml)s?://", re.IGNORECASE)
 _CREDENTIALS = ("user", "pass", "password")
 
-_heard: ContextVar[list[str]] = ContextVar("heard")
+_log_lines: ContextVar[list[str]] = ContextVar("log_lines")
 
 
-def _overhear(record: logging.LogRecord) -> bool:
+def _capture(record: logging.LogRecord) -> bool:
     """Apprise tells a failure's cause only to its log. That quotes the address, so it ends here."""
     line = record.getMessage()
     if record.levelno >= logging.WARNING or line.startswith("Socket Exception"):
-        _heard.get([]).append(line)
+        _log_lines.get([]).append(line)
     return False
 
 
-logging.getLogger("apprise").addFilter(_overhear)
+logging.getLogger("apprise").addFilter(_capture)
 logging.getLogger("apprise").setLevel(logging.DEBUG)
 
 
@@ -34,18 +34,18 @@ def knows(address: str) -> bool:
     return Apprise.instantiate(address) is not None
 
 
-def send(address: str, letter: Letter) -> None:
+def send(address: str, post: Post) -> None:
     service, form = _service(address), NotifyFormat.TEXT
     if service.resolve_format(form) == NotifyFormat.MARKDOWN:
         # Given text, Apprise would put backslashes in the link and leave the lines to run together.
-        form, detail = NotifyFormat.MARKDOWN, letter.detail.replace("\n", "\n\n")
-        letter = replace(letter, detail=detail, link=letter.markdown_link)
-    letter = letter.fitted(service.body_maxlen, max(service.title_maxlen, 0))
+        form, detail = NotifyFormat.MARKDOWN, post.detail.replace("\n", "\n\n")
+        post = replace(post, detail=detail, link=post.markdown_link)
+    post = post.fitted(service.body_maxlen, max(service.title_maxlen, 0))
     # A service that takes only a few lines would drop the last, which holds the link.
     gap = " " if service.body_max_line_count else "\n\n" if form == NotifyFormat.MARKDOWN else "\n"
-    _heard.set([])
-    if not Apprise(service).notify(gap.join(letter.lines), letter.title, body_format=form):
-        raise _failure("\n".join(_heard.get()))
+    _log_lines.set([])
+    if not Apprise(service).notify(gap.join(post.lines), post.title, body_format=form):
+        raise _failure("\n".join(_log_lines.get()))
 
 
 def _service(address: str) -> Any:

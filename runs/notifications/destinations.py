@@ -1,7 +1,7 @@
 """Which way a destination's address is served. Apprise is large, so it is loaded on first use."""
 
 from runs.notifications import webhooks
-from runs.notifications.letter import Letter
+from runs.notifications.post import Post
 
 
 def is_usable(address: str) -> bool:
@@ -10,14 +10,14 @@ def is_usable(address: str) -> bool:
     return webhooks.is_web_address(address) or apprise_services.knows(address)
 
 
-def send(address: str, letter: Letter) -> None:
+def send(address: str, post: Post) -> None:
     """Or raise NotDelivered."""
     is_web = webhooks.is_web_address(address)
     if is_web and webhooks.chat_format(address):
-        return webhooks.send(address, letter)
+        return webhooks.send(address, post)
     from runs.notifications import apprise_services
 
     # Apprise knows some pasted addresses too, such as Google Chat's, which take no plain JSON.
     if is_web and not apprise_services.knows(address):
-        return webhooks.send(address, letter)
-    return apprise_services.send(address, letter)
+        return webhooks.send(address, post)
+    return apprise_services.send(address, post)

@@ -12,7 +12,7 @@ from runs.core.backoff import backoff
 from runs.models import Delivery, SeltzHealth
 from runs.notifications import destinations
 from runs.notifications.failures import NotDelivered
-from runs.notifications.letter import Letter
+from runs.notifications.post import Post
 
 log = logging.getLogger(__name__)
 
@@ -65,5 +65,5 @@ def _send(delivery: Delivery) -> None:
     if delivery.destination is None:
         send_mail(title, f"{notification.detail}\n\n{link}\n", None, [notification.user.email])
     else:
-        letter = Letter(title, notification.detail, f"Asked by {notification.user}:", link)
-        destinations.send(delivery.destination.url, letter)
+        post = Post(title, notification.detail, f"Asked by {notification.user}:", link)
+        destinations.send(delivery.destination.url, post)

@@ -9,26 +9,26 @@ import httpx
 from django.conf import settings
 
 from runs.notifications import failures
-from runs.notifications.letter import Letter
+from runs.notifications.post import Post
 
-Format = Callable[[Letter], dict[str, Any]]
-
-
-def _slack(letter: Letter) -> dict[str, Any]:
-    letter = letter.fitted(4000)
-    return {"text": f"*{letter.title}*\n{letter.body}", "unfurl_links": False}
+Format = Callable[[Post], dict[str, Any]]
 
 
-def _discord(letter: Letter) -> dict[str, Any]:
-    letter = letter.fitted(2000)
-    return {"content": f"**{letter.title}**\n{letter.body}", "allowed_mentions": {"parse": []}}
+def _slack(post: Post) -> dict[str, Any]:
+    post = post.fitted(4000)
+    return {"text": f"*{post.title}*\n{post.body}", "unfurl_links": False}
 
 
-def _teams(letter: Letter) -> dict[str, Any]:
-    letter = replace(letter, link=letter.markdown_link).fitted(12_000)  # 28 KB, after escaping.
+def _discord(post: Post) -> dict[str, Any]:
+    post = post.fitted(2000)
+    return {"content": f"**{post.title}**\n{post.body}", "allowed_mentions": {"parse": []}}
+
+
+def _teams(post: Post) -> dict[str, Any]:
+    post = replace(post, link=post.markdown_link).fitted(12_000)  # 28 KB, after escaping.
     # A block for each line, because Teams runs the lines of one block together.
     title, *lines = (
-        {"type": "TextBlock", "text": text, "wrap": True} for text in (letter.title, *letter.lines)
+        {"type": "TextBlock", "text": text, "wrap": True} for text in (post.title, *post.lines)
     )
     card = {
         "$schema": "http://adaptivecards.io/schemas/adaptive-card.json",
@@ -41,10 +41,10 @@ def _teams(letter: Letter) -> dict[str, Any]:
     return {"type": "message", "attachments": [attachment]}
 
 
-def _json(letter: Letter) -> dict[str, Any]:
+def _json(post: Post) -> dict[str, Any]:
     """The keys that Apprise sends to `json://`, so that a receiver can be given either address."""
-    letter = letter.fitted(32_000)
-    text = {"title": letter.title, "message": letter.body}
+    post = post.fitted(32_000)
+    text = {"title": post.title, "message": post.body}
     return {"version": "1.0", **text, "attachments": [], "type": "info"}
 
 
@@ -70,8 +70,8 @@ def chat_format(address: str) -> Format | None:
     return next((form for pattern, form in _FORMATS.items() if re.search(pattern, path)), None)
 
 
-def send(address: str, letter: Letter) -> None:
-    payload, seconds = (chat_format(address) or _json)(letter), settings.DELIVERY_TIMEOUT_SECONDS
+def send(address: str, post: Post) -> None:
+    payload, seconds = (chat_format(address) or _json)(post), settings.DELIVERY_TIMEOUT_SECONDS
     try:
         # Streamed, so that a body that we have no use for is never waited for.
         with httpx.stream(

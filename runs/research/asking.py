@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from runs.core import cancel, lifecycle, permissions, submit
 from runs.core.lock import write_lock
-from runs.models import Run, Status, User
+from runs.models import Run, User
 from runs.search import index
 
 
@@ -13,7 +13,7 @@ def ask(user: User, asked: submit.RunRequest) -> Run:
     with write_lock():
         if asked.previous:
             with lifecycle.locked_run(asked.previous.id) as earlier:
-                if earlier.status == Status.QUEUED and earlier.owner_id == user.pk:
+                if permissions.can_replace(user, earlier):
                     cancel.cancel(earlier.id, user)
                 if earlier.body.query == asked.query:
                     asked = replace(asked, title=earlier.own_title)

@@ -125,6 +125,11 @@ def describe(run: Run, in_doubt: bool, trouble: str) -> StatusText:
                 f"{FREE} Its owner or an admin can send it now, or cancel it.",
                 "warn",
             )
+        if run.downtime_id:
+            return StatusText(
+                "Checking that it was not sent before the dashboard was last stopped.",
+                f"{FREE} It goes once Seltz’s list of runs has been read.",
+            )
         return WAITS.get(TROUBLE_CODES.get(trouble, run.error_code), WAITS[""])
     if run.is_active:
         return _under_way(run)

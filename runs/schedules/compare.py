@@ -7,8 +7,7 @@ from runs.models import Run
 from runs.results import fields
 from runs.results.fields import Value
 from runs.schedules.changes import history, report_diff
-from runs.schedules.changes.history import News, Result
-from runs.schedules.changes.values import Change
+from runs.schedules.changes.history import News, Snapshot
 
 MAX_EARLIER_RUNS = 60
 
@@ -29,7 +28,7 @@ class Comparison:
 def of(old: Run, new: Run) -> Comparison:
     runs_by_value: dict[int, Run] = {}
 
-    def noted(run: Run) -> Result:
+    def noted(run: Run) -> Snapshot:
         result = _result(run)
         if result.root:
             runs_by_value.update(dict.fromkeys(map(id, fields.values(result.root)), run))
@@ -49,11 +48,6 @@ def news(old: Run, new: Run) -> News:
     return history.news(_result(new), map(_result, _back_from(old)))
 
 
-def changes_to_report(run: Run, previous: Run) -> tuple[list[Change], Run]:
-    """Real changes, and the run to compare with to see them all."""
-    return news(previous, run).changes, previous
-
-
 def _back_from(latest: Run) -> Iterator[Run]:
     """It and the runs before it, for as long as the question was the same."""
     run: Run | None = latest
@@ -64,6 +58,6 @@ def _back_from(latest: Run) -> Iterator[Run]:
         run = run.predecessor()
 
 
-def _result(run: Run) -> Result:
+def _result(run: Run) -> Snapshot:
     read = fields.read(run.body.output)
-    return Result(read.root if read else None, run.is_partial)
+    return Snapshot(read.root if read else None, run.is_partial)

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
-from runs.core import permissions, spending, submit
+from runs.core import cancel, permissions, release, spending, submit
 from runs.core.lock import write_lock
 from runs.models import ACTIVE, Run, Schedule, Status
 from runs.notifications import inbox
@@ -43,6 +43,9 @@ def fire_next() -> bool:
 
 
 def _fire(schedule: Schedule) -> None:
+    cancel.cancel_all(
+        release.held(schedule.runs.filter(attempt=None)), schedule.owner
+    )  # Outdated now.
     if schedule.runs.filter(status__in=ACTIVE).exists():
         return  # The last one still waits, perhaps for Seltz to come back.
     origin = schedule.origin
@@ -83,8 +86,7 @@ def _count_outcome(schedule: Schedule, run: Run) -> None:
 
 def _message(run: Run) -> Message | None:
     if run.schedule and run.status == Status.COMPLETED and (before := run.predecessor()):
-        changes, before = compare.changes_to_report(run, before)
-        if changes:
+        if changes := compare.news(before, run).changes:
             lines = [_describe(change) for change in changes[:MAX_CHANGES_NAMED]]
             lines += [f"And {more} more."] if (more := len(changes) - len(lines)) else []
             path = reverse("compare_with", args=[run.id, before.id])

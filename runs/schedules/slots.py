@@ -6,9 +6,9 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from runs.core import guard, permissions, spending, submit
+from runs.core import cancel, guard, permissions, spending, submit
 from runs.core.lock import write_lock
-from runs.models import Run, Schedule, User
+from runs.models import Run, Schedule, Status, User
 from runs.schedules.recurrence import Rule
 
 AT_LIMIT = "It reached a spending limit."
@@ -91,7 +91,9 @@ def edit(user: User, schedule: Schedule, time_zone: str, **rule: Any) -> Schedul
 
 def pause(user: User, schedule: Schedule) -> None:
     permissions.require_manager(user, schedule, "pause")
-    _update(schedule, paused_because=f"{user} paused it.")
+    with write_lock():
+        _update(schedule, paused_because=f"{user} paused it.")
+        cancel.cancel_all(schedule.runs.filter(status=Status.QUEUED), user)
 
 
 def resume(user: User, schedule: Schedule) -> Schedule:
@@ -103,6 +105,7 @@ def resume(user: User, schedule: Schedule) -> Schedule:
 def delete(user: User, schedule: Schedule) -> None:
     permissions.require_manager(user, schedule, "delete")
     with write_lock():
+        cancel.cancel_all(schedule.runs.filter(status=Status.QUEUED), user)
         schedule.delete()
 
 

@@ -52,12 +52,14 @@ def new(request: Request, run_id: int) -> HttpResponse:
     schedule = Schedule(origin=run, owner=request.user, **DEFAULTS)
     form, shown = (
         ScheduleForm(request.POST or None, schedule),
-        guard.price(spending.price(run.effort)),
+        guard.price(spending.price(run.effort))
+        | {"number of its schedules": str(run.repeats.count())},
     )
     done = guard.submit(
         request, form, lambda: slots.create(request.user, run, **form.cleaned_data), lambda: shown
     )
-    context = {"schedule": schedule, "form": form, "shown": shown}
+    others = list(run.repeats.select_related("owner"))
+    context = {"schedule": schedule, "form": form, "shown": shown, "others": others}
     return done or render(request, "schedules/edit.html", context)
 
 

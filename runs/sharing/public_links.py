@@ -9,6 +9,7 @@ from django.utils import timezone
 from runs.core import permissions
 from runs.models import Run, ShareLink, Team, User
 
+SAME_WITHIN = timedelta(seconds=5)
 LIFETIMES = {1: "1 day", 7: "7 days", 30: "30 days", 90: "90 days"}
 
 
@@ -17,7 +18,10 @@ def create(run: Run, user: User, days: int) -> ShareLink:
     if not Team.load().public_links:
         raise PermissionDenied("An admin has turned public links off.")
     expires_at = timezone.now() + timedelta(days=days)
-    return ShareLink.objects.create(run=run, created_by=user, expires_at=expires_at)
+    # The second click of a slow double click lands on the next page's button, which is a new form.
+    window = (expires_at - SAME_WITHIN, expires_at)
+    same = run.share_links.filter(created_by=user, revoked_at=None, expires_at__range=window)
+    return same.first() or ShareLink.objects.create(run=run, created_by=user, expires_at=expires_at)
 
 
 def revoke(links: QuerySet[ShareLink]) -> int:

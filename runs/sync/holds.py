@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from django.db.models import F, Max, QuerySet
+from django.db.models import F, Max, Min, Q, QuerySet
 from django.utils import timezone
 
 from runs.core import permissions, release
@@ -35,13 +35,23 @@ def hold(runs: QuerySet[Run], because: Hold) -> None:
 
 def announce(runs: QuerySet[Run]) -> None:
     """Once for each run or batch: to its owner or, if they cannot release it, to the admins."""
-    held = release.held(runs).select_related("owner", "batch")
-    for work, run in {run.batch or run: run for run in held}.items():
+    held = release.held(runs)
+    one_of_each_batch = (
+        held.exclude(batch=None).values("batch").annotate(first=Min("id")).values("first")
+    )
+    for run in held.filter(Q(batch=None) | Q(pk__in=one_of_each_batch)).select_related(
+        "owner", "batch"
+    ):
+        work = run.batch or run
         detail = f"Send it or cancel it. It is held because {run.get_held_because_display()}."
-        message = inbox.Message(f"Held: {work}", detail, work.get_absolute_url())
-        can_decide = run.owner and permissions.can_submit(run.owner)
-        for user in [run.owner] if run.owner and can_decide else permissions.admins():
-            inbox.post(user, message)
+        ask_for_decision(run, inbox.Message(f"Held: {work}", detail, work.get_absolute_url()))
+
+
+def ask_for_decision(run: Run, message: inbox.Message, of_admins: bool = False) -> None:
+    """Team channels hear of it once, and never of a script's run."""
+    is_owners = not of_admins and run.owner and permissions.can_submit(run.owner)
+    for at, user in enumerate([run.owner] if run.owner and is_owners else permissions.admins()):
+        inbox.post(user, message, send=at == 0 and not run.from_api)
 
 
 def _has_waited_too_long(run: Run) -> bool:

@@ -7,13 +7,12 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.core import health, lifecycle, permissions
+from runs.core import health, lifecycle
 from runs.models import Attempt, OwnError, Run, Status
-from runs.notifications import inbox
 from runs.notifications.inbox import Message
 from runs.seltz.envelope import ListingPage
 from runs.seltz.errors import SeltzError
-from runs.sync import listing
+from runs.sync import holds, listing
 
 log = logging.getLogger(__name__)
 
@@ -58,8 +57,7 @@ def _ask_an_admin(attempt: Attempt) -> None:
         lifecycle.set_error(run, SeltzError("", code=OwnError.KEY_CHANGED))
         lifecycle.save(run)
         detail = "The API key changed while it was being sent, so we cannot tell if it started."
-        for admin in permissions.admins():
-            inbox.post(admin, Message(f"Decide: {run}", detail, run.get_absolute_url()))
+        holds.ask_for_decision(run, Message(f"Decide: {run}", detail, run.get_absolute_url()), True)
 
 
 def _reaches(page: ListingPage, synced_since: datetime) -> bool:

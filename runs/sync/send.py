@@ -42,14 +42,13 @@ def send_next() -> bool:
     gateway.wait_for_turn()
     if attempt := _claim():
         _send(attempt)
-    return attempt is not None
+    return attempt is not None or is_due()
 
 
 def _claim() -> Attempt | None:
     with write_lock():
-        while (run := queue.next_run()) and holds.hold_if_needed(run):
-            pass
-        if run is None:
+        run = queue.next_run()
+        if run is None or holds.hold_if_needed(run):
             return None
         return Attempt.objects.create(
             run=run,

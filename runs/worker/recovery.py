@@ -1,12 +1,13 @@
 """Before any job runs after a silence or a restore: keep work from being paid for twice."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from django.db.models import Q
 from django.utils import timezone
 
 from runs.core.lock import write_lock
-from runs.models import Hold, Run, SeltzHealth
+from runs.evidence.jobs import fetch
+from runs.models import Hold, Run, SeltzHealth, StoredPage
 from runs.schedules import jobs as schedules
 from runs.sync import downtime, holds
 
@@ -16,7 +17,9 @@ def after_silence(last_seen: datetime) -> None:
         # Overdue slots may have fired elsewhere too. The import must find their runs queued.
         while schedules.fire_next():
             pass
-        downtime.record(Run.objects.filter(Q(id__lte=Run.id_at(last_seen)) | ~Q(schedule=None)))
+        downtime.record(
+            Run.objects.filter(Q(id__lte=Run.id_at(last_seen)) | ~Q(schedule=None), held_because="")
+        )
 
 
 def check_for_restore(seltz: SeltzHealth) -> None:
@@ -24,7 +27,16 @@ def check_for_restore(seltz: SeltzHealth) -> None:
     if seltz.database_identity == (identity := downtime.database_identity()):
         return
     with write_lock():
-        if SeltzHealth.load().database_identity not in ("", identity):
+        if _is_restored(SeltzHealth.load(), identity):
             after_silence(timezone.now())
+            downtime.record(Run.objects.all())
             holds.hold(Run.objects.all(), Hold.RESTORED)
+            fetch.withdraw(StoredPage.objects.all(), "A backup was restored before it was fetched")
         SeltzHealth.change(database_identity=identity)
+
+
+def _is_restored(seltz: SeltzHealth, identity: str) -> bool:
+    if seltz.database_identity:
+        return seltz.database_identity != identity
+    # Version 0.1 kept no identity. An upgrade takes minutes, so older data may be a backup.
+    return bool(seltz.heartbeat_at and timezone.now() - seltz.heartbeat_at > timedelta(hours=1))

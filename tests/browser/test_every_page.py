@@ -66,7 +66,7 @@ def tour(tab):
     tab.get_by_role("button", name="Start run").click()
     yield tab.get_by_role("link", name="What changed").click()
     yield tab.goto(f"{run}repeat/")
-    yield tab.get_by_role("button", name="Start repeating").click()
+    yield tab.get_by_role("button", name="Start the schedule").click()
     yield tab.get_by_role("link", name="Delete").click()
     for path in (
         "/batches/",

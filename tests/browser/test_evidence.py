@@ -23,10 +23,10 @@ def test_from_a_run_to_a_passage_to_an_exported_correction(tab):
         tab.keyboard.press("j")
         expect(tab.locator("#inspector header")).to_contain_text(field)
 
-    step_to("Companies 1 › Listed")
+    step_to("2400000000 › Listed")
     tab.keyboard.press("c")
     expect(tab.locator("#checked")).to_contain_text("Only the 1 that needs review")
-    step_to("Companies 2 › Listed")
+    step_to("142000000 › Listed")
     tab.keyboard.press("w")
     tab.keyboard.type("yes\n")
     expect(tab.locator("#checked")).to_contain_text("Nothing needs review")

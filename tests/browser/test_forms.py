@@ -144,5 +144,5 @@ def test_a_hidden_field_does_not_block_a_schedule(tab):
     tab.get_by_label("Monthly").check()
     tab.get_by_label("On day").fill("45")
     tab.get_by_label("Daily").check()
-    press(tab, "Start repeating", 2)
+    press(tab, "Start the schedule", 2)
     expect(tab.locator(".facts")).to_contain_text("Every day")

@@ -31,11 +31,13 @@ def correct(tab, field, correction, note=""):
 
 def test_fast_keys_on_a_slow_network(tab, run):
     slow_down(tab, 250)
-    tab.keyboard.type("jwPricewaterhouse\n")
+    tab.keyboard.type("jwPricewaterhouse\njcjcw999\n")
     expect(text_of(tab, "auditor")).to_have_text("Pricewaterhouse")
-    expect(text_of(tab, "auditor")).to_be_focused()
-    tab.keyboard.type("jcjc")
-    expect(tab.locator("[data-review=confirmed]")).to_have_count(2)
+    expect(text_of(tab, "employees")).to_have_text("999")
+    text_of(tab, "auditor").click()
+    tab.keyboard.type("Vince")
+    tab.wait_for_timeout(1000)
+    expect(tab.locator("[data-review=confirmed] .text")).to_have_text("Odile Fenwhistle")
     expect(tab.locator("#checked")).to_contain_text("3 of 3 reviewed")
 
 
@@ -65,8 +67,9 @@ def test_a_save_that_fails_says_so_and_keeps_the_text(tab, run):
     expect(tab.locator("#review .errors")).to_contain_text("Not saved")
     text_of(tab, "ceo").click()
     expect(tab.get_by_label("Note", exact=True)).to_have_value("")
-    text_of(tab, "employees").click()
     tab.context.set_offline(False)
+    tab.reload()
+    text_of(tab, "employees").click()
     tab.get_by_role("button", name="Save correction").click()
     expect(text_of(tab, "employees")).to_have_text("8200")
     expect(tab.locator("#evidence")).to_contain_text(NOTE)

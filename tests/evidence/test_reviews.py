@@ -116,6 +116,9 @@ def test_a_correction_has_its_fields_type(text, kind, value):
     [
         ("staff", {"correction": "8.5"}, "takes a whole number"),
         ("growth", {"correction": "10 to 12"}, "takes a number"),
+        ("growth", {"correction": "€1.2bn"}, "own unit"),
+        ("staff", {"correction": "12%"}, "own unit"),
+        ("staff", {"correction": "8.000"}, "two ways"),
         ("listed", {"correction": "Since June"}, "takes yes or no"),
         ("ceo", {"correction": "Kit", "source_url": "javascript:x"}, "starts with https://"),
         ("ceo", {"correction": "Kit", "verdict": "confirmed"}, "Save it, or clear it"),
@@ -162,3 +165,10 @@ def test_a_finished_runs_page_wakes_for_its_own_reviews_only(run, page, theirs, 
     assert page.get(url, headers=headers).status_code == 204
     review(theirs, run, correction="Kit")
     assert ">Kit<" in page.get(url, headers=headers).text
+
+
+def test_a_correction_is_not_lost_to_mark_wrong_or_to_being_typed_again(run, page, theirs):
+    review(page, run, correction="Wren", source_url="https://a.example/x")
+    assert "It has a correction" in review(theirs, run, verdict="wrong").text
+    review(theirs, run, correction="Wren")
+    assert Review.objects.last().source_url == "https://a.example/x"

@@ -9,7 +9,7 @@ import pytest
 from runs.models import Delivery, Destination, User
 from runs.notifications import inbox as notifications
 from runs.notifications import jobs
-from runs.notifications.letter import Letter
+from runs.notifications.post import Post
 from tests.support.processes import free_port
 from tests.support.receivers import DISCORD, SLACK, TEAMS
 from tests.support.services import require
@@ -126,8 +126,8 @@ def test_a_failure_names_its_cause_and_never_the_address(send, webhook, caplog, 
 
 
 def test_a_service_with_little_room_still_gets_the_link():
-    letter = Letter("Title " * 50, "Detail " * 50, "Asked by analyst:", LINK).fitted(160)
-    assert len(f"{letter.title}\r\n{letter.body}") <= 160 and letter.body.endswith(LINK)
+    post = Post("Title " * 50, "Detail " * 50, "Asked by analyst:", LINK).fitted(160)
+    assert len(f"{post.title}\r\n{post.body}") <= 160 and post.body.endswith(LINK)
 
 
 def test_a_redirect_is_named_and_not_repeated(send, webhook):

@@ -1,28 +1,28 @@
 import pytest
 
 from runs.schedules.changes import history
-from runs.schedules.changes.history import Result
+from runs.schedules.changes.history import Snapshot
 from tests.schedules.test_changes import root
 
-NO_DATA = Result(None)
+NO_DATA = Snapshot(None)
 
 
 def whole(**staff):
-    return Result(root({"rows": [{"name": name, "staff": n} for name, n in staff.items()]}))
+    return Snapshot(root({"rows": [{"name": name, "staff": n} for name, n in staff.items()]}))
 
 
 def partial(**staff):
-    return Result(whole(**staff).root, is_partial=True)
+    return Snapshot(whole(**staff).root, is_partial=True)
 
 
 def tags(listed):
-    return Result(root({"name": "A", "tags": listed}))
+    return Snapshot(root({"name": "A", "tags": listed}))
 
 
 BOTH = whole(A=1, B=2)
 STORIES = {
     "a partial run": ([BOTH, partial(A=1), partial(), BOTH], {}),
-    "no data": ([BOTH, NO_DATA, Result(root({})), Result(root({"rows": None})), BOTH], {}),
+    "no data": ([BOTH, NO_DATA, Snapshot(root({})), Snapshot(root({"rows": None})), BOTH], {}),
     "a long gap": ([BOTH, *[NO_DATA] * 20, BOTH], {}),
     "a partial start": ([partial(A=1), BOTH, BOTH], {}),
     "an empty start": ([NO_DATA, BOTH], {}),

@@ -47,10 +47,12 @@ def test_a_colleague_can_neither_see_make_nor_revoke_links(link, page, colleague
     assert {reply.status_code for reply in replies} == {403}
 
 
-def test_a_double_click_makes_one_link(page, finished):
+def test_a_double_click_makes_one_link(page, finished, clock):
     url = f"/runs/{finished().id}/share/"
     form = hidden(page.get(url)) | {"days": 7}
-    page.post(url, form), page.post(url, form)
+    page.post(url, form), page.post(url, hidden(page.get(url)) | {"days": 7})
+    clock.shift(60)
+    page.post(url, form)
     assert ShareLink.objects.count() == 1
     page.post(url, hidden(page.get(url)) | {"days": 7})
     assert ShareLink.objects.count() == 2

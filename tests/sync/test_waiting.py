@@ -5,9 +5,10 @@ import re
 import pytest
 
 from runs.core.submit import RunRequest
-from runs.models import Notification, Run, Schedule, SeltzHealth, Team, User
+from runs.models import Notification, Run, Schedule, SeltzHealth, StoredPage, Team, User
 from runs.tables import batches, plan
 from tests.conftest import fresh
+from tests.support.forms import hidden
 from tests.support.processes import free_port
 
 DAY = 86400
@@ -166,3 +167,70 @@ def test_a_429_from_fetch_holds_up_no_research(finished, ask, tick, seltz, page)
     run = ask("Meanwhile")
     tick(6, times=4)
     assert (fresh(run).status, banner(page)) == ("completed", "")
+
+
+def test_an_edit_of_a_waiting_run_that_has_gone_since_spends_nothing(ask, tick, seltz, page):
+    seltz.fail("create", "402")
+    run = ask()
+    tick()
+    form = hidden(page.get(f"/runs/new/?from={run.id}")) | {"query": "Edited", "previous": run.id}
+    tick(20, times=3)
+    assert "went from waiting to be sent to sent" in page.post("/runs/new/", form).text
+    assert Run.objects.count() == 1
+
+
+@pytest.fixture
+def waiting_slot(finished, page, tick, seltz):
+    rule = {"every": "daily", "at": "09:00", "time_zone": "UTC"}
+    url = page.post(f"/runs/{finished().id}/repeat/", rule).url
+    seltz.fail("create", *["402"] * 99)
+    tick(DAY * 0.9), tick(times=3)
+    seltz.script.clear()
+    return url
+
+
+@pytest.mark.parametrize("action", ["pause", "delete"])
+def test_a_schedule_takes_its_waiting_run_with_it(waiting_slot, page, tick, seltz, action):
+    page.post(f"{waiting_slot}{action}/")
+    tick(20, times=5)
+    assert len(seltz.started) == 1
+
+
+def test_a_held_run_gives_way_to_the_next_slot(waiting_slot, tick):
+    restore()
+    tick(times=3), tick(DAY), tick(6, times=4)
+    assert [run.status for run in Schedule.objects.get().runs.order_by("id")] == [
+        "cancelled",
+        "completed",
+    ]
+
+
+def test_a_hold_is_told_once(ask, tick, analyst, admin_user, webhook):
+    User.objects.create_superuser("second")
+    tick(), ask()
+    User.objects.filter(pk=analyst.pk).update(is_active=False)
+    restore()
+    tick(times=3), tick(3600), tick(times=3)
+    assert (Notification.objects.count(), len(webhook.received)) == (2, 1)
+
+
+@pytest.mark.parametrize("cause", ["restore", "deactivation"])
+def test_pages_that_nobody_stands_behind_are_not_fetched(finished, page, tick, seltz, cause):
+    page.post(f"/runs/{finished().id}/check/")
+    restore() if cause == "restore" else User.objects.update(is_active=False)
+    tick(times=3)
+    assert "fetch" not in seltz.calls and {page.cost for page in StoredPage.objects.all()} == {0}
+
+
+def test_an_old_backup_with_no_identity_counts_as_restored(ask, tick, seltz):
+    tick(), ask()
+    SeltzHealth.change(database_identity="")
+    tick(7200), tick(times=3)
+    assert seltz.started == [] and Run.objects.get().is_held
+
+
+def test_a_question_that_waits_for_an_identical_one_says_so(ask, tick, seltz, page):
+    seltz.fail("create", "500-before")
+    first, second = ask(), ask()
+    tick()
+    assert f'{first.get_absolute_url()}">an identical' in page.get(second.get_absolute_url()).text

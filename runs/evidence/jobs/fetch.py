@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from django.db.models import Exists, QuerySet
 from django.utils import timezone
 
+from runs.core import permissions
 from runs.core.backoff import backoff
 from runs.core.lock import mark_changed, write_lock
 from runs.evidence.jobs import failures
@@ -46,8 +47,18 @@ def fetch_next() -> bool:
     return True
 
 
+def withdraw(pages: QuerySet[StoredPage], why: str) -> None:
+    """Of these, what is not fetched yet will not be, unless someone checks the sources again."""
+    with write_lock():
+        pages.filter(due_at__isnull=False, tries=0).update(cost=0)
+        if pages.filter(due_at__isnull=False).update(due_at=None, error=why):
+            mark_changed()
+
+
 def _claim() -> list[StoredPage]:
     with write_lock():
+        if barred := permissions.non_submitters():
+            withdraw(due().filter(asked_by__in=barred), "Whoever asked for it may no longer spend")
         first = due().order_by("due_at", "id").first()
         if first is None:
             return []

@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from runs.evidence.matching.field import Field, is_plural
-from runs.evidence.matching.layout import Layout
+from runs.evidence.matching.field import FieldHints, is_plural
+from runs.evidence.matching.layout import PageLayout
 from runs.evidence.matching.text import SearchableText, Span
 from runs.evidence.matching.vocabulary import PLACE_WORDS, SMALL_WORDS, TOPICS, UNITS
 
@@ -30,7 +30,7 @@ class Place:
     """One place where a value is written, and the words around it."""
 
     page: SearchableText
-    layout: Layout
+    layout: PageLayout
     hit: Span
 
     @cached_property
@@ -74,7 +74,7 @@ class Place:
         return "" if word in SMALL_WORDS else word
 
 
-def about_number(value: str, field: Field, place: Place, unit: str, is_text: bool) -> str:
+def about_number(value: str, field: FieldHints, place: Place, unit: str, is_text: bool) -> str:
     """For a bare number. `unit` is the currency or percent sign that the page gives it."""
     is_named = any(map(field.is_named_by, place.words))
     is_respelled = "." in value + place.written and value != place.written
@@ -109,7 +109,7 @@ def about_number(value: str, field: Field, place: Place, unit: str, is_text: boo
     return UNEXPLAINED if is_common and not is_named else ""
 
 
-def about_text(value: str, field: Field, place: Place) -> str:
+def about_text(value: str, field: FieldHints, place: Place) -> str:
     words = [word for word in value.split() if word not in SMALL_WORDS]
     is_name = value[0].isalpha() and not any(word.islower() for word in words) and "." not in value
     if not is_name or field.kind in ("ordinary words", "money") or not place.written.isascii():
@@ -135,7 +135,7 @@ def about_text(value: str, field: Field, place: Place) -> str:
     return ORDINARY_WORD if is_unplaced else ""
 
 
-def about_topic(field: Field, place: Place) -> str:
+def about_topic(field: FieldHints, place: Place) -> str:
     """Such as a revenue that the page gives as funding, or a CEO whom it calls the CFO."""
     if not field.topic:
         return ""
@@ -146,7 +146,7 @@ def about_topic(field: Field, place: Place) -> str:
     return OTHER_FACT if nearest and not any(map(field.is_named_by, nearest)) else ""
 
 
-def _suits(field: Field, unit: str, is_named: bool) -> bool:
+def _suits(field: FieldHints, unit: str, is_named: bool) -> bool:
     if field.kind in ("", "measure"):
         return is_named or (bool(field.kind) and field.currency in ("", unit))
     if unit == "%":

@@ -10,7 +10,7 @@ from runs.evidence.matching.vocabulary import KINDS, SAYS_NOTHING, SMALL_WORDS, 
 
 
 @dataclass(frozen=True, slots=True)
-class Field:
+class FieldHints:
     words: tuple[str, ...]
     """Empty for a name such as `value`."""
     kind: str
@@ -25,12 +25,12 @@ def words_of(key: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", fold(re.sub("(?<=[a-z])(?=[A-Z])", " ", key)))
 
 
-def read(keys: tuple[str | int, ...]) -> Field:
+def read(keys: tuple[str | int, ...]) -> FieldHints:
     return _read(tuple(key for key in keys if isinstance(key, str)))
 
 
 @functools.lru_cache(1000)
-def _read(keys: tuple[str, ...]) -> Field:
+def _read(keys: tuple[str, ...]) -> FieldHints:
     words = words_of(keys[-1]) if keys else []
     if words in (["value"], ["amount"], ["count"], ["total"]) and len(keys) > 1:
         words = words_of(keys[-2]) + words
@@ -41,7 +41,7 @@ def _read(keys: tuple[str, ...]) -> Field:
     kind = next(filter(None, map(_kind, reversed(words))), default)
     topics = (t for word in reversed(words) for t in TOPICS if word in t and TOPICS[t] == kind)
     currency = next((CURRENCIES[word] for word in words if word in CURRENCIES), "")
-    return Field(tuple(words), kind, next(topics, frozenset()), currency)
+    return FieldHints(tuple(words), kind, next(topics, frozenset()), currency)
 
 
 def is_plural(word: str) -> bool:

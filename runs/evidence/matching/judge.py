@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from runs.evidence.assessment import Finding
 from runs.evidence.matching import doubts, field
-from runs.evidence.matching.layout import Layout
+from runs.evidence.matching.layout import PageLayout
 from runs.evidence.matching.matcher import Matcher, Passage, can_judge
 from runs.evidence.matching.owners import Owners
 from runs.evidence.matching.records import Records, Subject
@@ -51,7 +51,7 @@ def _finding(passage: Passage, page_id: int, url: str) -> Finding:
 class _Reader:
     def __init__(self, markdown: str) -> None:
         self.matcher = Matcher(markdown)
-        self.layout = Layout(self.matcher.page)
+        self.layout = PageLayout(self.matcher.page)
         self.owners = Owners(self.matcher.page, self.layout)
 
     def passage(self, value: Value, records: Records) -> Passage | None:

@@ -14,7 +14,7 @@ _SENTENCE_END = re.compile(
 _CONTINUES = re.compile(r"(?:[Aa]pprox|Corp|[Ee]st|ca|vs)\.\Z")
 
 
-class Layout:
+class PageLayout:
     def __init__(self, page: SearchableText) -> None:
         self.text = page.cased
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from runs.evidence.matching import phrases
-from runs.evidence.matching.layout import Layout
+from runs.evidence.matching.layout import PageLayout
 from runs.evidence.matching.records import Name, Subject
 from runs.evidence.matching.text import SearchableText, Span, fold
 from runs.evidence.matching.vocabulary import KINDS, NAME_FIELDS, SMALL_WORDS, TOPICS
@@ -35,7 +35,7 @@ class Mention(NamedTuple):
 
 
 class Owners:
-    def __init__(self, page: SearchableText, layout: Layout) -> None:
+    def __init__(self, page: SearchableText, layout: PageLayout) -> None:
         self.page, self.layout = page, layout
         self._mentions = functools.cache(self._find_mentions)
 

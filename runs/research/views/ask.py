@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from runs.core import guard, permissions
 from runs.core.http import Request
+from runs.core.ids import parse_id
 from runs.research import asking
 from runs.research.examples import EXAMPLES
 from runs.research.forms.ask import AskForm
@@ -18,16 +19,19 @@ def new(request: Request) -> HttpResponse:
     permissions.require_submitter(request.user)
     posted = request.POST if request.method == "POST" else None
     form = AskForm(request.user, posted, initial=initial(request))
-    if done := guard.submit(
-        request, form, lambda: asking.ask(request.user, form.run_request()), prices
-    ):
-        return done
-    context = {"form": form, "shown": prices(), "examples": EXAMPLES}
-    return render(request, "research/new.html", context)
 
+    def shown() -> guard.Shown:
+        seen = {"price list": guard.version(settings.SELTZ_PRICES)}
+        if earlier := parse_id(str(form["previous"].value())):
+            is_unsent = permissions.can_replace(
+                request.user, permissions.find_run(request.user, earlier)
+            )
+            seen["earlier run"] = "waiting to be sent" if is_unsent else "sent"
+        return seen
 
-def prices() -> guard.Shown:
-    return {"price list": guard.version(settings.SELTZ_PRICES)}
+    done = guard.submit(request, form, lambda: asking.ask(request.user, form.run_request()), shown)
+    context = {"form": form, "shown": shown(), "examples": EXAMPLES}
+    return done or render(request, "research/new.html", context)
 
 
 @require_POST

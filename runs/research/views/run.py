@@ -34,6 +34,9 @@ def _context(request: Request, run: Run) -> dict[str, Any]:
         "words": status_text.describe(run, in_doubt, health.for_request(request).trouble),
         "steps": list(run.transitions.all()),
         "cancelled_by": run.cancelled_by,
+        "can_replace": permissions.can_replace(request.user, run),
+        "can_settle": permissions.can_settle(request.user),
+        "waits_for": None if in_doubt else releasing.identical_in_doubt(run),
         "needs_an_admin": releasing.needs_an_admin(run),
     }
     if run.status != Status.COMPLETED:

@@ -18,7 +18,7 @@ LOOK_BACK = (3, 12)
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Snapshot:
     root: Node | None
     is_partial: bool = False
 
@@ -36,7 +36,7 @@ class News:
     """Missing before, when no result had been whole."""
 
 
-def news(result: Result, earlier: Iterable[Result]) -> News:
+def news(result: Snapshot, earlier: Iterable[Snapshot]) -> News:
     """`earlier` starts with the latest, and is read only as far as is needed."""
     unread = iter(earlier)
     read = [next(unread)]
@@ -56,7 +56,7 @@ def news(result: Result, earlier: Iterable[Result]) -> News:
     return News([c for c in found if c.kind not in ("added", "found")], lost, first_found)
 
 
-def _since(earlier: list[Result], result: Result) -> list[Change]:
+def _since(earlier: list[Snapshot], result: Snapshot) -> list[Change]:
     known = None
     for older in reversed(earlier):
         known = _updated(known, older.root, older.is_partial)

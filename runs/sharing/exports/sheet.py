@@ -10,7 +10,7 @@ from runs.results.fields import Value
 from runs.sharing.exports import trail
 from runs.sharing.exports.cover import Cover
 
-REMARKS = {
+SOURCE_NOTES = {
     "cited": "",
     "uncited": "uncited",
     "missing": "not found",
@@ -97,7 +97,9 @@ def _used_parts(table: Table) -> list[str]:
 
 
 def _sources(values: list[Value]) -> Cell:
-    cited = [(REMARKS[v.grounding], " ".join(source.url for source in v.sources)) for v in values]
+    cited = [
+        (SOURCE_NOTES[v.grounding], " ".join(source.url for source in v.sources)) for v in values
+    ]
     text = _by_item(values, [": ".join(filter(None, words)) for words in cited])
     first = next((source.url for value in values for source in value.sources), "")
     return Link(text, first) if first else text

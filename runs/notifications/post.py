@@ -11,23 +11,23 @@ _JOINS = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Letter:
+class Post:
     title: str
     detail: str
-    credit: str
+    byline: str
     link: str
 
-    def fitted(self, limit: int, title_limit: int = 0) -> "Letter":
+    def fitted(self, limit: int, title_limit: int = 0) -> "Post":
         """Without markup, and within `limit` bytes in all. The detail gives way first."""
         room = limit - _size(self.link) - _JOINS
         title = _cut(_without_markup(self.title), min(room, title_limit or room))
-        credit = _cut(_without_markup(self.credit), room - _size(title))
-        detail = _cut(_without_markup(self.detail), room - _size(title + credit))
-        return Letter(title, detail, credit, self.link)
+        byline = _cut(_without_markup(self.byline), room - _size(title))
+        detail = _cut(_without_markup(self.detail), room - _size(title + byline))
+        return Post(title, detail, byline, self.link)
 
     @property
     def lines(self) -> list[str]:
-        return [*filter(None, self.detail.splitlines()), f"{self.credit} {self.link}".lstrip()]
+        return [*filter(None, self.detail.splitlines()), f"{self.byline} {self.link}".lstrip()]
 
     @property
     def body(self) -> str:
