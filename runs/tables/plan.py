@@ -42,10 +42,7 @@ def make(data: bytes, template: str, longest: int) -> Plan:
         key: at for at, name in enumerate(read.columns) if (key := placeholders.key(name)) in wanted
     }
     rows, firsts, size = list[PlannedRow](), dict[str, PlannedRow](), 0
-    for line, cells in read.lines:
-        if line in read.hidden:
-            rows.append(PlannedRow(line, cells, "", "Skipped: hidden in the workbook"))
-            continue
+    for line, cells in ((row.line, row.cells) for row in read.rows):
         if empty := [read.columns[at] for at in used.values() if not cells[at]]:
             rows.append(PlannedRow(line, cells, "", f"Skipped: no {' or '.join(empty)}"))
             continue
@@ -59,9 +56,8 @@ def make(data: bytes, template: str, longest: int) -> Plan:
         first = firsts.setdefault(question.casefold(), row)
         repeat = f"Repeats line {first.line}, and shares its result"
         rows.append(row if first is row else PlannedRow(line, cells, first.question, repeat))
+    rows += [PlannedRow(r.line, r.cells, "", f"Skipped: {r.reason}") for r in read.set_aside]
+    rows.sort(key=lambda row: row.line)
     if not firsts:
-        raise TableError(
-            f"No row is complete. Line {rows[0].line}: {rows[0].problem}. "
-            "If that column holds formulas, open the file in Excel and save it again."
-        )
+        raise TableError(f"No row is complete. Line {rows[0].line}: {rows[0].problem}.")
     return Plan(read.columns, rows, read.origin)

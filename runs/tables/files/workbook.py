@@ -1,50 +1,31 @@
-"""Excel workbooks, with each cell as a person would write it."""
+"""The sheets of an Excel workbook, with each cell as Excel shows it."""
 
-import io
 import re
-import warnings
-import zipfile
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, time, timedelta
-from decimal import ROUND_HALF_UP, Decimal
-from typing import Any
+from xml.etree.ElementTree import Element
 
-import openpyxl
+from openpyxl.utils import column_index_from_string
+from openpyxl.utils.datetime import from_ISO8601, to_excel
 
-from runs.tables.files.limits import MAX_COLUMNS, MAX_UNPACKED_BYTES, Line, Reading, TableError
+from runs.tables.files import formats
+from runs.tables.files.archive import Archive, elements, text
+from runs.tables.files.limits import MAX_COLUMNS, TableError
+from runs.tables.files.lines import Line, Reading
 
-LAST_ROW = 1_048_576
 MAX_SHEETS = 50
-_HIDDEN_ROW = re.compile(rb'<row [^<>]*hidden="(?:1|true)"[^<>]*>')
-
-# It warns of every feature that it skips, such as data validation. We read only values.
-warnings.filterwarnings("ignore", module="openpyxl")
+DAYS_TO_1904 = 1462
+_MERGE = re.compile(rb'mergeCell ref="([A-Z]{1,3})([0-9]{1,7}):[A-Z]{1,3}([0-9]{1,7})"')
+_VALUE = re.compile(rb"<(?:\w+:)?[vt](?: [^<>/]*)?>[^<]")
 
 
 def readings(data: bytes) -> list[Reading]:
     """The rows of each visible sheet, starting with the one that was open."""
     with _explaining():
-        # `zipfile` reads no further than the sizes declared here.
-        if (
-            sum(f.file_size for f in zipfile.ZipFile(io.BytesIO(data)).filelist)
-            > MAX_UNPACKED_BYTES
-        ):
-            raise TableError(
-                f"The workbook unpacks to more than {MAX_UNPACKED_BYTES // 10**6} MB. "
-                "Copy the rows that you need into a new one."
-            )
-        book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True)
-        sheets = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        sheets.sort(key=lambda sheet: sheet is not book.active)
-        return [Reading(_rows(s), s.title, _hidden_rows(s)) for s in sheets[:MAX_SHEETS]]
-
-
-def _hidden_rows(sheet: Any) -> set[int]:
-    """Rows that a filter left out. In its fast mode openpyxl does not tell."""
-    with sheet._get_source() as xml:
-        tags = _HIDDEN_ROW.findall(xml.read())
-    return {int(number) for tag in tags for number in re.findall(rb' r="([0-9]+)"', tag)}
+        book = Archive(data)
+        sheets = [(book.read(p), name) for p, name in list(book.sheets().items())[:MAX_SHEETS]]
+        return [Reading(_rows(book, xml), sheet=name, length=_length(xml)) for xml, name in sheets]
 
 
 @contextmanager
@@ -53,50 +34,88 @@ def _explaining() -> Iterator[None]:
         yield
     except TableError:
         raise
-    except Exception:  # A damaged file can fail anywhere inside the library.
+    except Exception:  # A damaged file can fail anywhere in the archive or its XML.
         raise TableError("The file is damaged, or not a workbook. Save it as .xlsx.") from None
 
 
-def _rows(sheet: Any) -> Iterator[Line]:
+def _length(xml: bytes) -> int:
+    """The rows that hold a value. Searching for them is far quicker than parsing."""
+    count = at = 0
+    while (value := _VALUE.search(xml, at)) and (at := xml.find(b"row>", value.end())) > 0:
+        count += 1
+    return count
+
+
+def _rows(book: Archive, xml: bytes) -> Iterator[Line]:
     with _explaining():
-        sheet.reset_dimensions()  # Programs often declare them wrongly.
-        for number, cells in zip(range(1, LAST_ROW + 1), sheet.iter_rows(), strict=False):
-            # One cell beyond the limit is enough for the caller to refuse the row.
-            beyond = ["…" for cell in cells[MAX_COLUMNS:] if cell.value is not None]
-            yield number, [*map(_text, cells[:MAX_COLUMNS]), *beyond[:1]]
+        merges = defaultdict[int, list[tuple[int, int]]](list)
+        for letters, first, last in _MERGE.findall(xml):
+            merges[int(first)].append((_column(letters.decode()), int(last)))
+        reaching, number = dict[int, tuple[Line, int]](), 0
+        for row in elements(xml, "row"):
+            number = int(row.get("r", number + 1))
+            line = _line(book, row, number)
+            reaching = {at: merge for at, merge in reaching.items() if merge[1] >= number}
+            # A row with nothing of its own only makes the one above it taller.
+            if any(line.cells):
+                for at, (top, _) in sorted(reaching.items()):
+                    _copy_down(top, line, at)
+            reaching |= {at: (line, last) for at, last in merges.get(number, ())}
+            yield line
 
 
-def _text(cell: Any) -> str:
-    value = cell.value
-    if value is None or cell.data_type == "e":  # An error such as #N/A is no value.
-        return ""
-    if isinstance(value, bool):
-        return str(value).upper()
-    if isinstance(value, int | float):
-        return _number(value, cell.number_format or "")
-    if isinstance(value, datetime):
-        if re.fullmatch(r"[^dh]*mmm[^dh]*y[^dh]*", cell.number_format.lower()):
-            return f"{value:%B %Y}"
-        return f"{value:%Y-%m-%d %H:%M:%S}".removesuffix(":00").removesuffix(" 00:00")
-    if isinstance(value, time | timedelta):
-        return re.sub(r":00$", "", str(value))
-    # Excel writes some characters, such as a carriage return, as _x000D_.
-    return re.sub(r"_x00[01][0-9A-F]_", "", str(value))
+def _copy_down(top: Line, line: Line, at: int) -> None:
+    if at < len(top.cells) and top.cells[at]:
+        line.continues |= not any(line.cells[:at])
+        _put(line, at, top.cells[at])
+    if at in top.typed:
+        line.typed[at] = top.typed[at]
+    if at in top.unsaved:
+        line.unsaved += (at,)
 
 
-def _number(value: float, shape: str) -> str:
-    # Excel holds 15 digits. What a float shows beyond them is noise.
-    number = Decimal(value) if isinstance(value, int) else Decimal(f"{value:.15g}")
-    mask = re.sub(r'["\\]', "", shape)
-    if re.fullmatch("0[0 -]*", mask) and number >= 0 and number == number.to_integral_value():
-        # Such as a postal code, shown as 00000-0000.
-        digits = list(f"{int(number):0{mask.count('0')}d}")
-        shown = [digits.pop() if mark == "0" else mark for mark in reversed(mask)]
-        return "".join([*digits, *reversed(shown)])
-    shape = re.sub(r'"[^"]*"|\\.|\[[^]]*\]', "", shape).partition(";")[0]
-    unit = "%" if "%" in shape else ""
-    number *= 100 if unit else 1
-    if (places := re.search(r"\.([0#]{1,12})(?![0#Ee,])", shape)) and abs(number) < 10**15:
-        number = number.quantize(Decimal(10) ** -len(places[1]), ROUND_HALF_UP)
-    text = f"{number:f}"
-    return (text.rstrip("0").rstrip(".") if "." in text else text) + unit
+def _line(book: Archive, row: Element, number: int) -> Line:
+    line, at = Line(number, [], is_hidden=row.get("hidden") in ("1", "true")), -1
+    namespace = row.tag.removesuffix("row")
+    for cell in row:
+        at = _column(cell.attrib["r"]) if "r" in cell.attrib else min(at + 1, MAX_COLUMNS)
+        kind, value = cell.get("t", "n"), cell.findtext(namespace + "v")
+        # Programs that cannot calculate leave no result, or a zero and a request to calculate.
+        if cell.find(namespace + "f") is not None and (
+            value is None
+            or (not value and kind != "str")
+            or (value == "0" and book.is_uncalculated)
+        ):
+            line.unsaved += (at,) if at not in line.unsaved else ()
+        elif (inline := cell.find(namespace + "is")) is not None:
+            _put(line, at, text(inline))
+        elif not value or kind == "e":  # An error such as #N/A is no value.
+            continue
+        elif kind == "s":
+            _put(line, at, book.string(int(value)))
+        elif kind == "b":
+            _put(line, at, "TRUE" if value in ("1", "true") else "FALSE")
+        elif kind == "str":
+            _put(line, at, value)
+        else:
+            shape = book.number_formats.get(cell.get("s", "0"), "General")
+            line.typed[at] = typed = _number(book, kind, value, shape), shape
+            _put(line, at, formats.show(*typed))
+    return line
+
+
+def _number(book: Archive, kind: str, value: str, shape: str) -> float:
+    if kind == "d":
+        return float(to_excel(from_ISO8601(value)))  # type: ignore[no-untyped-call]
+    number = int(value) if value.isdecimal() else float(value)
+    return number + DAYS_TO_1904 if book.counts_from_1904 and formats.is_date(shape) else number
+
+
+def _column(reference: str) -> int:
+    """One column beyond the limit is enough for the caller to refuse the row."""
+    return min(column_index_from_string(reference.rstrip("0123456789")) - 1, MAX_COLUMNS)
+
+
+def _put(line: Line, at: int, shown: str) -> None:
+    line.cells += [""] * (at + 1 - len(line.cells))
+    line.cells[at] = shown
