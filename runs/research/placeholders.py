@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 _BRACED = re.compile(r"(?!(?<=\{)\{[^{}]{1,100}\}\})\{([^{}\n]{1,100})\}")
 # It has a letter, and is neither code nor a list of pairs such as {name: text, age: number}.
-_NAME = re.compile(r"(?=.*[^\W\d_])(?!.*:.*,.*:)[^\W_][^\"“”=|\\^]*")
+_NAME = re.compile(r"(?=.*[^\W\d_])(?!.*:.*(,.*:|;))[^\W_][^\"“”=|\\^]*")
 
 
 def key(name: str) -> str:

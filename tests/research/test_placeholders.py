@@ -18,3 +18,7 @@ def test_a_placeholder_may_hold_a_colon_or_a_comma(name):
 )
 def test_data_and_code_stay_text(text):
     assert placeholders.names(text) == []
+
+
+def test_a_placeholder_may_hold_a_sign_or_a_semicolon():
+    assert placeholders.names("{Size (>500)} {Sector; part}") == ["Size (>500)", "Sector; part"]
