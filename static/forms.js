@@ -27,7 +27,7 @@ document.addEventListener("htmx:afterRequest", ({ detail: { elt, xhr, requestCon
 
 const form = document.querySelector("form[data-draft]");
 const PLACE = `draft at ${location.pathname}`;
-const UNKEPT = "[type=file], [name=table], [name=csrfmiddlewaretoken], button, fieldset";
+const UNKEPT = "[type=file], [name=carried], [name=csrfmiddlewaretoken], button, fieldset";
 const controls = () => [...form.elements].filter((control) => !control.matches(UNKEPT));
 
 export let isRestored = false;

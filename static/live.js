@@ -2,7 +2,7 @@
 // Nodes that did not change are left alone, and with them scroll, focus, selection and what is open.
 
 // What the reader, not the server, decides.
-const READER_STATE = new Set(["open", "aria-sort", "data-sorted", "data-lit", "data-flipped"]);
+const READER_STATE = new Set(["open", "aria-sort", "data-sorted", "data-filtered", "data-lit", "data-flipped"]);
 
 const canHover = matchMedia("(hover: hover)"); // A touch leaves :hover behind.
 
@@ -19,22 +19,29 @@ function morph(node, fresh) {
     if (value === null) node.removeAttribute(name);
     else node.setAttribute(name, value);
   }
-  if (node.matches("[data-steady]:hover") && canHover.matches) morphRows(node, fresh);
+  const isInUse = (canHover.matches && node.matches("[data-steady]:hover")) || node.matches("[data-steady]:has([data-lit])");
+  if (isInUse && node.children.length) morphRows(node, fresh);
   else morphChildren(node, fresh);
 }
 
-// Under the pointer, rows change where they stand. They come and go once it has left.
+// Under the pointer or a selection, rows change where they stand, and new ones only join the end.
+// They take their places once the reader has left.
 function morphRows(list, fresh) {
-  for (const row of list.children) {
-    const wanted = fresh.querySelector(`#${row.id}`);
-    if (wanted) morph(row, wanted);
-  }
-  list.onmouseleave = () => {
-    list.onmouseleave = null;
-    document.getElementById("refresher").dataset.seen = "";
-    htmx.trigger(document.body, "refresh");
-  };
+  const wanted = new Map([...fresh.children].map((row) => [row.id, row]));
+  for (const row of list.children) if (wanted.has(row.id)) morph(row, wanted.get(row.id));
+  const last = wanted.get(list.lastElementChild.id);
+  while (last?.nextElementSibling && !document.getElementById(last.nextElementSibling.id)) list.append(last.nextElementSibling);
+  list.onmouseleave = catchUp;
 }
+
+function catchUp() {
+  const list = document.querySelector("[data-steady]");
+  if (!list?.onmouseleave) return;
+  list.onmouseleave = null;
+  document.getElementById("refresher").dataset.seen = "";
+  htmx.trigger(document.body, "refresh");
+}
+document.addEventListener("released", catchUp);
 
 function morphChildren(parent, fresh) {
   // White space between elements is skipped, so that it cannot put the two lists out of step.

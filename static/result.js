@@ -1,6 +1,6 @@
 // Reading a result. Without this, footnotes, sources and field links are ordinary links.
 import "./footnotes.js";
-import "./selection.js";
+import "./arrows.js";
 import "./sort.js";
 
 addEventListener("beforeprint", () => document.getElementById("whole-question")?.setAttribute("open", ""));

@@ -6,22 +6,24 @@ import { showTimes } from "./times.js";
 
 const byId = (id) => document.getElementById(id);
 const TYPED = ["correction", "source_url", "note"];
-// By a value's key: what was typed for it and not saved, and the version that its writer saw.
+// By a value's address: what was typed for it and not saved, and the version that its writer saw.
 const STORED = `review drafts at ${location.pathname}`;
 const drafts = new Map(JSON.parse(sessionStorage[STORED] ?? "[]"));
 addEventListener("pagehide", () => (sessionStorage[STORED] = JSON.stringify([...drafts])));
-// By a value's key: our own last review, which the page may not show yet.
+// By a value's address: our own last review, which the page may not show yet.
 const savedVersions = new Map();
 let shownHtml;
 let saving = Promise.resolve();
 let strayKeyAt = -Infinity;
 
-const addressOf = ({ dataset: { key } }) => `${byId("values").dataset.panel}?${new URLSearchParams({ key })}`;
-const versionOf = ({ dataset: { key, version = 0 } }) => Math.max(version, savedVersions.get(key) ?? 0);
+const addressOf = (value) => value.querySelector(".text").href.split("#")[0];
+const versionOf = (value) => Math.max(value.dataset.version ?? 0, savedVersions.get(addressOf(value)) ?? 0);
 
 async function showEvidence(value) {
   const html = await request(addressOf(value)).then((reply) => reply.text(), () => shownHtml ?? "The evidence could not be loaded.");
-  if (value !== selected() || html === shownHtml) return;
+  if (value !== selected() || html === shownHtml || byId("evidence").contains(document.activeElement)) return;
+  const edit = byId("edit")?.text;
+  if (edit && edit.value !== edit.defaultValue) return; // What was typed there must stay.
   byId("evidence").innerHTML = shownHtml = html;
   showTimes();
 }
@@ -29,7 +31,8 @@ async function showEvidence(value) {
 function showForm(value) {
   const form = byId("review");
   if (!form) return;
-  const draft = drafts.get(value.dataset.key) ?? {};
+  form.hidden = !("key" in value.dataset);
+  const draft = drafts.get(addressOf(value)) ?? {};
   form.dataset.state = `${value.dataset.grounding} ${value.dataset.review ?? ""}`;
   // A correction's source stays in its box, so that fixing a typo does not lose it.
   const texts = { correction: "", note: "", source_url: value.dataset.sourceUrl ?? "", ...draft };
@@ -38,8 +41,8 @@ function showForm(value) {
 }
 
 function draftOf(value) {
-  if (!drafts.has(value.dataset.key)) drafts.set(value.dataset.key, {});
-  return drafts.get(value.dataset.key);
+  if (!drafts.has(addressOf(value))) drafts.set(addressOf(value), {});
+  return drafts.get(addressOf(value));
 }
 
 async function save(value, body) {
@@ -50,7 +53,7 @@ async function save(value, body) {
     delete draft.version;
     draft.error = errors.join(" ");
     if (!errors.length) {
-      savedVersions.set(value.dataset.key, version);
+      savedVersions.set(addressOf(value), version);
       for (const name of TYPED) if (draft[name] === body.get(name)) delete draft[name];
     }
   } catch (error) {
@@ -63,25 +66,36 @@ async function save(value, body) {
   htmx.trigger(document.body, "refresh");
 }
 
-function goTo(value) {
-  value.querySelector(".text").focus();
+export function goTo(value) {
+  value.querySelector(".text").focus({ preventScroll: true });
   history.replaceState(null, "", `#${value.id}`);
   selectValue(value);
+  (value.closest(".sheet td") ?? value).scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+let wanted = () => (byId("checked")?.matches("[data-checked]") ? "[data-open]" : ":not([data-review])");
+let turnPage = () => false;
+
+/** `turn` goes on to another page, and says whether there was one. */
+export function reviewAcrossPages(selector, turn) {
+  [wanted, turnPage] = [selector, turn];
 }
 
 function step(direction) {
-  const values = [...document.querySelectorAll(".value[id]")];
+  const values = [...document.querySelectorAll(".value[id]")].filter((value) => !value.closest("[data-filtered]"));
   if (direction < 0) values.reverse();
   const from = values.indexOf(selected()) + 1;
-  const wanted = byId("checked")?.matches("[data-checked]") ? "[data-open]" : ":not([data-review])";
-  const next = [...values.slice(from), ...values.slice(0, from)].find((value) => value.matches(wanted));
-  if (next) goTo(next);
+  const find = (among) => among.find((value) => value.matches(wanted()));
+  const next = find(values.slice(from));
+  if (next) return goTo(next);
+  // Leaving the page must not cut off a review that is being saved.
+  saving.then(() => turnPage(direction) || (find(values) && goTo(find(values))));
 }
 
 const KEYS = {
   j: () => step(1),
   k: () => step(-1),
-  c: () => selected() && byId("review")?.querySelector("[value=confirmed]").click(),
+  c: () => selected()?.dataset.key !== undefined && byId("review")?.querySelector("[value=confirmed]").click(),
   w: () => selected() && byId("review")?.correction.focus(),
 };
 

@@ -60,7 +60,7 @@ function selectSource(source) {
 function labelOf(value) {
   const cell = value.closest("td[data-column]");
   const name = cell?.parentNode.querySelector(".text").textContent.slice(0, 60);
-  return cell && cell.cellIndex ? `${name} › ${cell.dataset.column}` : value.dataset.label;
+  return cell?.cellIndex ? `${name} › ${cell.dataset.column}` : (value.dataset.label ?? cell.dataset.column);
 }
 
 /** Lights the value and its sources, describes it in the inspector, and returns the sources. */
@@ -80,7 +80,7 @@ function describe(value) {
   const parts = make("div", {},
     make("header", {}, make("span", {}, labelOf(value)), copy, close),
     make("strong", {}, value.querySelector(".text").textContent.slice(0, 160)),
-    make("p", { className: "muted" }, GROUNDING[value.dataset.grounding]),
+    make("p", { className: "muted" }, GROUNDING[value.dataset.grounding] ?? ""),
     ...addresses,
   );
   const shown = document.getElementById("selected");
@@ -103,6 +103,7 @@ function deselect() {
   if (document.activeElement.closest("#inspector")) document.querySelector(".value[data-lit] .text")?.focus();
   clear();
   history.replaceState(null, "", location.pathname + location.search);
+  document.dispatchEvent(new Event("released"));
 }
 
 function follow(hash) {
@@ -118,7 +119,7 @@ document.addEventListener("click", (event) => {
   const link = target.closest("a");
   if (inPlace) {
     event.preventDefault();
-    const hash = inPlace.dataset.light ? `#${inPlace.dataset.light}` : inPlace.hash;
+    const hash = `#${inPlace.dataset.light ?? inPlace.closest(".value[id], .sources li").id}`;
     history.replaceState(null, "", hash);
     follow(hash);
     if (inPlace.dataset.light) document.querySelector(".value[data-lit]").scrollIntoView({ block: "nearest" });

@@ -71,7 +71,7 @@ def _route(request: HttpRequest, path: str) -> tuple[int, dict[str, Any]]:
 
 
 def _page(user: User, limit: int, after: str, site: str) -> dict[str, Any]:
-    newest = permissions.runs(user).select_related("body").order_by("-id")
+    newest = permissions.runs(user).select_related("body__schema").order_by("-id")
     if after:
         newest = newest.filter(id__lt=permissions.find_run(user, after).id)
     runs = list(newest[: limit + 1])

@@ -1,10 +1,10 @@
 """A run that Seltz has is only asked to stop. One that it never had is cancelled at once."""
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.core import lifecycle, permissions
-from runs.core.lock import mark_changed, write_lock
+from runs.core.lock import write_lock
 from runs.models import ACTIVE, Run, User
 
 
@@ -20,9 +20,11 @@ def cancel(run_id: int, user: User) -> Run:
 def cancel_all(runs: QuerySet[Run], user: User) -> int:
     with write_lock():
         now = timezone.now()
-        count = runs.filter(status__in=ACTIVE, cancel_asked_at=None).update(
-            cancel_asked_at=now, cancel_due_at=now, cancelled_by=user, revision=F("revision") + 1
+        count = lifecycle.update(
+            runs.filter(status__in=ACTIVE, cancel_asked_at=None),
+            cancel_asked_at=now,
+            cancel_due_at=now,
+            cancelled_by=user,
         )
         lifecycle.cancel_unsent(runs)
-        mark_changed()
     return count

@@ -50,7 +50,7 @@ def press(
     request: HttpRequest, act: Callable[[], object], shown: Callable[[], Shown] = dict
 ) -> HttpResponse:
     """For a button. `act` returns where to go next, and `shown` reads the present state afresh."""
-    return redirect(_once(request, None, act, shown))
+    return _once(request, None, act, shown)
 
 
 def submit(
@@ -64,29 +64,39 @@ def submit(
         return None
     try:
         if form.is_valid():
-            return redirect(_once(request, form.cleaned_data, act, shown))
+            return _once(request, form.cleaned_data, act, shown)
         _require_unchanged(request, shown)
     except Refused as refusal:
         form.add_error(None, str(refusal))
     return None
 
 
+def earlier(request: HttpRequest, typed: object = None) -> HttpResponse | None:
+    """Where this form led, if it has acted. For a form that its own action makes invalid."""
+    done = Submission.objects.filter(key=_key(request, typed)).first()
+    if done and "HX-Request" not in request.headers:
+        messages.info(request, "That form was sent before, and has acted only once.")
+    return redirect(done.led_to) if done else None
+
+
+def _key(request: HttpRequest, typed: object) -> str:
+    place = request.path, request.GET.get("key")
+    return _digest(
+        (request.user.pk, place, request.POST.get("token"), request.POST.get("seen"), typed)
+    )
+
+
 def _once(
     request: HttpRequest, typed: object, act: Callable[[], object], shown: Callable[[], Shown]
-) -> str:
-    token, seen = request.POST.get("token"), request.POST.get("seen")
-    place = request.path, request.GET.get("key")
-    key = _digest((request.user.pk, place, token, seen, typed))
+) -> HttpResponse:
     with write_lock():
-        if token and (earlier := Submission.objects.filter(key=key).first()):
-            if "HX-Request" not in request.headers:
-                messages.info(request, "That form was sent before, and has acted only once.")
-            return earlier.led_to
+        if done := earlier(request, typed):
+            return done
         _require_unchanged(request, shown)
         led_to = resolve_url(act())  # type: ignore[arg-type]
-        if token:
-            Submission.objects.create(key=key, led_to=led_to)
-    return led_to
+        if request.POST.get("token"):
+            Submission.objects.create(key=_key(request, typed), led_to=led_to)
+    return redirect(led_to)
 
 
 def _require_unchanged(request: HttpRequest, shown: Callable[[], Shown]) -> None:

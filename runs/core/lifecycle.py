@@ -6,13 +6,12 @@ from contextlib import contextmanager
 from datetime import datetime
 from decimal import Decimal
 
-from django.db.models import QuerySet
+from django.db.models import F, QuerySet
 from django.utils import timezone
 
-from runs import exactjson
 from runs.core import health, spending
 from runs.core.lock import mark_changed, write_lock
-from runs.models import Attempt, Body, OwnError, Run, Status, Transition
+from runs.models import Attempt, Body, OwnError, Row, Run, Status, Transition
 from runs.search import index
 from runs.seltz.envelope import STOP_REASONS, Envelope
 from runs.seltz.errors import SeltzError
@@ -33,6 +32,19 @@ def save(run: Run) -> None:
     run.revision += 1
     run.save()
     mark_changed()
+    outdate_rows(Row.objects.filter(answers__run=run))
+
+
+def outdate_rows(rows: QuerySet[Row]) -> None:
+    """Have the worker build their cells again."""
+    rows.update(is_outdated=True, revision=F("revision") + 1)
+
+
+def update(runs: QuerySet[Run], **values: object) -> int:
+    """`save` for thousands at once. Never for a status."""
+    outdate_rows(Row.objects.filter(answers__run__in=runs))
+    mark_changed()
+    return runs.update(revision=F("revision") + 1, **values)
 
 
 def set_error(run: Run, error: SeltzError | None) -> None:
@@ -107,7 +119,7 @@ def _advance(run: Run, envelope: Envelope) -> None:
         index.add_report(run, envelope.output.text)
         log.log(logging.INFO if run.owner_id else logging.DEBUG, "Run %s %s", run.id, status)
     Transition.objects.bulk_create(steps)
-    Body.objects.filter(pk=run.id).update(envelope=exactjson.dumps(envelope.data))
+    Body.store(run.id, envelope)
 
 
 def _enter(run: Run, status: str, at: datetime) -> Transition:

@@ -16,11 +16,12 @@ from runs.models import (
     ShareLink,
     Status,
     StoredPage,
+    Table,
     Team,
     User,
 )
 
-Owned = Run | Batch | SavedQuestion | Schedule
+Owned = Run | Table | Batch | SavedQuestion | Schedule
 M = TypeVar("M", bound=Model)
 
 
@@ -29,8 +30,12 @@ def runs(user: User) -> QuerySet[Run]:
     return Run.objects.all()
 
 
+def tables(user: User) -> QuerySet[Table]:
+    return Table.objects.select_related("owner")
+
+
 def batches(user: User) -> QuerySet[Batch]:
-    return Batch.objects.select_related("owner")
+    return Batch.objects.select_related("owner", "table")
 
 
 def saved_questions(user: User) -> QuerySet[SavedQuestion]:
@@ -51,7 +56,9 @@ def find(visible: QuerySet[M], given_id: int | str, **conditions: Any) -> M:
 
 
 def find_run(user: User, run_id: int | str, **conditions: Any) -> Run:
-    return find(runs(user).select_related("owner", "body", "source_check"), run_id, **conditions)
+    return find(
+        runs(user).select_related("owner", "body__schema", "source_check"), run_id, **conditions
+    )
 
 
 def public_link(token: str) -> ShareLink | None:

@@ -1,10 +1,10 @@
 """People's decisions on queued runs that the worker will not send by itself."""
 
-from django.db.models import F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.core import lifecycle, permissions
-from runs.core.lock import mark_changed, write_lock
+from runs.core.lock import write_lock
 from runs.models import Attempt, OwnError, Run, Status, User
 
 
@@ -14,12 +14,8 @@ def held(runs: QuerySet[Run]) -> QuerySet[Run]:
 
 def release(runs: QuerySet[Run], user: User) -> int:
     with write_lock():
-        mark_changed()
-        return held(runs).update(
-            held_because="",
-            released_at=timezone.now(),
-            released_by=user,
-            revision=F("revision") + 1,
+        return lifecycle.update(
+            held(runs), held_because="", released_at=timezone.now(), released_by=user
         )
 
 

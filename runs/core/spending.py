@@ -8,7 +8,7 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from runs.core.refusal import Refused
-from runs.models import Run, StoredPage, Team, User
+from runs.models import Batch, Run, StoredPage, Team, User
 
 
 class OverLimit(Refused):
@@ -47,7 +47,12 @@ def spent(by: User | None) -> Decimal:
     runs, pages = runs_in(this_month()), pages_in(this_month())
     if by:
         runs, pages = runs.filter(owner=by), pages.filter(asked_by=by)
-    return total(runs) + total(pages)
+    return total(runs) + total(pages) + reserved(by)
+
+
+def reserved(by: User | None) -> Decimal:
+    batches = Batch.objects.filter(reserved__gt=0, **({"owner": by} if by else {}))
+    return batches.aggregate(sum=Sum("reserved"))["sum"] or Decimal(0)
 
 
 def limit_of(user: User, team: Team) -> Decimal | None:

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from runs.core import permissions, spending
 from runs.core.lock import mark_changed, write_lock
-from runs.models import Body, Run, Status, Transition, User
+from runs.models import Body, Run, Schema, Status, Transition, User
 from runs.search import index
 from runs.seltz.request_matching import fingerprint
 
@@ -45,6 +45,12 @@ def submit_all(owner: User, asks: Sequence[RunRequest], **fields: object) -> lis
     permissions.require_submitter(owner)
     with write_lock():
         spending.require_room(owner, sum((spending.price(ask.effort) for ask in asks), Decimal(0)))
+        return submit_reserved(owner, asks, **fields)
+
+
+def submit_reserved(owner: User, asks: Sequence[RunRequest], **fields: object) -> list[Run]:
+    """For money that a batch has set aside."""
+    with write_lock():
         now = timezone.now()
         newest = Run.objects.aggregate(id=Max("id"))["id"] or 0
         runs = insert(asks, max(Run.id_at(now), newest + 1), owner=owner, **fields)
@@ -70,8 +76,9 @@ def insert(asks: Sequence[RunRequest], first_id: int, **fields: object) -> list[
         )
         for run_id, ask in enumerate(asks, first_id)
     )
+    schemas = {text: Schema.of(text) for text in {ask.output_schema for ask in asks}}
     bodies = Body.objects.bulk_create(
-        Body(run=run, query=ask.query, output_schema=ask.output_schema)
+        Body(run=run, query=ask.query, schema=schemas[ask.output_schema])
         for run, ask in zip(runs, asks, strict=True)
     )
     index.add_questions((body.run_id, f"{body.query} {body.run.own_title}") for body in bodies)

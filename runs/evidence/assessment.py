@@ -38,9 +38,12 @@ class ReviewEntry:
     by: str
     by_id: int
     at: datetime
+    is_disputed: bool = False
 
     @property
     def action(self) -> str:
+        if self.verdict == "reopened" and self.is_disputed:
+            return "Seltz has said something new since the review"
         if self.verdict == "wrong":
             return "Corrected" if self.correction else "Marked wrong"
         return {"confirmed": "Confirmed", "reopened": "Reset to Seltz’s value"}.get(
@@ -60,9 +63,18 @@ class Assessment:
     """Oldest first."""
 
     @property
+    def last_verdict(self) -> ReviewEntry | None:
+        return next((entry for entry in reversed(self.reviews) if entry.verdict != "note"), None)
+
+    @property
+    def is_disputed(self) -> bool:
+        """A refresh has brought another value than the one that was reviewed."""
+        return bool(self.last_verdict and self.last_verdict.is_disputed)
+
+    @property
     def decision(self) -> ReviewEntry | None:
         """The review that counts: the latest, leaving aside plain notes."""
-        last = next((entry for entry in reversed(self.reviews) if entry.verdict != "note"), None)
+        last = self.last_verdict
         return None if last is None or last.verdict == "reopened" else last
 
     @property
@@ -78,7 +90,8 @@ class Assessment:
 
     @property
     def needs_review(self) -> bool:
-        return bool(self.finding and self.finding.verdict != "found" and not self.decision)
+        is_doubtful = self.finding and self.finding.verdict != "found" and not self.decision
+        return bool(is_doubtful or self.is_disputed)
 
     @property
     def columns(self) -> dict[str, str]:

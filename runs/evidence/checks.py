@@ -48,9 +48,17 @@ def stored_pages(run: Run, urls: list[str]) -> dict[str, StoredPage]:
 def start(user: User, wanted: Estimate) -> None:
     permissions.require_submitter(user)
     with write_lock():
+        spending.require_room(
+            user, settings.SELTZ_PAGE_PRICE * len(unfetched(wanted.scope, wanted.urls))
+        )
+        start_reserved(user, wanted)
+
+
+def start_reserved(user: User, wanted: Estimate) -> None:
+    """For money that has been set aside."""
+    with write_lock():
         now, price = timezone.now(), settings.SELTZ_PAGE_PRICE
         urls = unfetched(wanted.scope, wanted.urls)  # Again, now that nobody else can ask.
-        spending.require_room(user, price * len(urls))
         asked = {"asked_by": user, "asked_at": now, "due_at": now, "cost": price}
         failed = StoredPage.objects.filter(scope=wanted.scope).exclude(error="")
         if not set(urls).isdisjoint(failed.values_list("url", flat=True)):

@@ -66,11 +66,5 @@ def _schema_at(output_schema: str, keys: tuple[str | int, ...]) -> walk.Schema:
     # There may be none, and an imported run's can be wrong in any way.
     with contextlib.suppress(ValueError, LookupError, TypeError):
         root = response_format.inner_schema(exactjson.loads(output_schema)) or {}
-        schema = walk.resolve(root, root)
-        for key in keys:
-            inner = (
-                schema.get("items") if isinstance(key, int) else walk.properties(schema).get(key)
-            )
-            schema = walk.resolve(root, inner)
-        return schema
+        return walk.at(root, keys)
     return {}

@@ -35,7 +35,7 @@ def record(run: Run, value: Value, user: User, verdict: str, note: str, **correc
                 raise Refused("It is marked wrong, so there is no value to confirm.")
             correction = {name: getattr(decision, name) for name in CORRECTION}
         said = (
-            {"verdict": verdict, "note": note, "by_id": user.pk}
+            {"verdict": verdict, "note": note, "by_id": user.pk, "is_disputed": False}
             | dict.fromkeys(CORRECTION, "")
             | correction
         )
@@ -95,4 +95,5 @@ def _entry(review: Review) -> ReviewEntry:
     return ReviewEntry(
         *(review.pk, review.verdict, review.correction, review.correction_type, review.source_url),
         *(review.note, str(review.by), review.by_id, timezone.localtime(review.at)),
+        review.is_disputed,
     )

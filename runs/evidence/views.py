@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
@@ -41,23 +43,25 @@ def value(request: Request, run_id: int) -> HttpResponse:
         return request.get_full_path()
 
     done = guard.submit(request, form, record, shown)
-    assessment = reviews.assessment_of(run, value)
+    context: dict[str, Any] = panel_context(run, value) | {"form": form}
     if form.is_bound and request.htmx:
         errors = [error for listed in form.errors.values() for error in listed]
-        return JsonResponse(
-            {"errors": errors, "version": assessment.version}, status=200 if done else 409
-        )
-    context = {
+        reply = {"errors": errors, "version": context["assessment"].version}
+        return JsonResponse(reply, status=200 if done else 409)
+    template = "evidence/panel.html" if request.htmx else "evidence/value.html"
+    return done or render(request, template, context)
+
+
+def panel_context(run: Run, value: fields.Value) -> dict[str, Any]:
+    assessment = reviews.assessment_of(run, value)
+    return {
         "run": run,
         "item": value,
         "current": current.value(value, assessment),
-        "form": form,
-        "shown": shown(),
+        "shown": {"review": f"#{assessment.version}"},
         "assessment": assessment,
         "pages": checks.stored_pages(run, [links.fetchable(s.url) for s in value.sources]).values(),
     }
-    template = "evidence/panel.html" if request.htmx else "evidence/value.html"
-    return done or render(request, template, context)
 
 
 def stored_page(request: Request, page_id: int) -> HttpResponse:

@@ -1,13 +1,15 @@
 from runs.models.attempt import Attempt, Downtime
-from runs.models.batch import Batch, BatchRow
+from runs.models.batch import Batch, BatchKind, Slice
 from runs.models.evidence import Check, Review, StoredPage
 from runs.models.notification import Delivery, Destination, Notification
 from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, Hold, OwnError, Run, Status
 from runs.models.saved_question import SavedQuestion
 from runs.models.schedule import Schedule
+from runs.models.schema import Schema
 from runs.models.share import ShareLink
 from runs.models.state import ImportState, Lease, Revision, SeltzHealth, Trouble
 from runs.models.submission import Submission
+from runs.models.table import Answer, Cell, Column, Question, Row, Table
 from runs.models.team import Team
 from runs.models.token import Token
 from runs.models.transition import Transition
@@ -18,11 +20,14 @@ __all__ = [
     "AT_SELTZ",
     "CUT_OFF",
     "EPOCH",
+    "Answer",
     "Attempt",
     "Batch",
-    "BatchRow",
+    "BatchKind",
     "Body",
+    "Cell",
     "Check",
+    "Column",
     "Delivery",
     "Destination",
     "Downtime",
@@ -31,17 +36,22 @@ __all__ = [
     "Lease",
     "Notification",
     "OwnError",
+    "Question",
     "Review",
     "Revision",
     "Role",
+    "Row",
     "Run",
     "SavedQuestion",
     "Schedule",
+    "Schema",
     "SeltzHealth",
     "ShareLink",
+    "Slice",
     "Status",
     "StoredPage",
     "Submission",
+    "Table",
     "Team",
     "Token",
     "Transition",

@@ -2,25 +2,41 @@ from django.db import models
 from django.urls import reverse
 
 from runs.models.run import Run
+from runs.models.table import Table
 from runs.models.user import User
 
 
+class BatchKind(models.TextChoices):
+    FIRST = "first", "First rows"
+    QUESTION = "question", "New question"
+    ROWS = "rows", "New rows"
+    FILL = "fill", "Filling in"
+    REFRESH = "refresh", "Refresh"
+    SEARCH = "search", "Finding more"
+    CHECK = "check", "Source check"
+
+
 class Batch(models.Model):
+    """One paid action on a table: the unit of price, progress, stopping and fetched pages."""
+
+    table = models.ForeignKey(Table, models.PROTECT, related_name="batches")
+    kind = models.CharField(max_length=10, choices=BatchKind, default=BatchKind.FIRST)
     owner = models.ForeignKey(User, models.PROTECT)
-    query = models.TextField()
-    output_schema = models.TextField(blank=True)
-    effort = models.CharField(max_length=40, blank=True)
-    file_name = models.CharField(max_length=255, blank=True)
-    columns = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)
+    reserved = models.DecimalField(
+        max_digits=9, decimal_places=2, default=0, help_text="Quoted, and not yet turned into runs."
+    )
+    is_trial = models.BooleanField(default=False)
     to_announce = models.BooleanField(default=False)
     paused_until = models.DateTimeField(null=True, help_text="Set while Seltz is out of credit.")
+    stopped_at = models.DateTimeField(null=True)
+    stopped_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     class Meta:
         verbose_name_plural = "batches"
 
     def __str__(self) -> str:
-        return Run.title_for(self.query)
+        return f"{self.get_kind_display()} of {self.table}"
 
     def get_absolute_url(self) -> str:
         return reverse("batch", args=[self.pk])
@@ -30,14 +46,9 @@ class Batch(models.Model):
         return Run(batch=self).scope
 
 
-class BatchRow(models.Model):
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="rows", db_index=False)
-    line = models.PositiveIntegerField(help_text="In the file.")
-    cells = models.JSONField()
-    question = models.TextField(blank=True, help_text="Empty if the row is incomplete.")
-    problem = models.TextField(blank=True)
-    run = models.ForeignKey(Run, models.PROTECT, null=True, help_text="Its latest.")
+class Slice(models.Model):
+    """A small part of what a batch asked for, until the worker has taken it in."""
 
-    class Meta:
-        ordering = ["line"]
-        constraints = [models.UniqueConstraint(fields=["batch", "line"], name="line_once")]
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="slices")
+    number = models.PositiveIntegerField(help_text="Lowest first, so that batches take turns.")
+    items = models.JSONField()

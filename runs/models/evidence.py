@@ -1,5 +1,6 @@
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from runs.models.run import Run
 from runs.models.user import User
@@ -57,7 +58,10 @@ class Review(models.Model):
     source_url = models.CharField(max_length=2048, blank=True, help_text="Of the correction.")
     note = models.TextField(blank=True)
     by = models.ForeignKey(User, models.PROTECT)
-    at = models.DateTimeField(auto_now_add=True)
+    at = models.DateTimeField(default=timezone.now)
+    is_disputed = models.BooleanField(
+        default=False, help_text="Made of another value than Seltz's latest."
+    )
 
     class Meta:
         ordering = ["id"]

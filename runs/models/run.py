@@ -8,10 +8,12 @@ from django.urls import reverse
 from django.utils import timezone
 
 from runs import exactjson
+from runs.models.schema import Schema
 from runs.models.user import User
 from runs.seltz.envelope import Envelope, Output
 
 EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+ECHO = "\x01"  # Holds a place in JSON text, where a control character is otherwise escaped.
 MICROSECOND = timedelta(microseconds=1)
 
 
@@ -192,12 +194,37 @@ class Body(models.Model):
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True)
     query = models.TextField()
-    output_schema = models.TextField(blank=True)
-    envelope = models.TextField(blank=True)
+    schema = models.ForeignKey(Schema, models.PROTECT, null=True, db_index=False, related_name="+")
+    echoed_schema = models.ForeignKey(
+        Schema, models.PROTECT, null=True, db_index=False, related_name="+"
+    )
+    reply = models.TextField(
+        blank=True, help_text="Seltz's envelope, without its echo of the schema."
+    )
+
+    @property
+    def output_schema(self) -> str:
+        return self.schema.text if self.schema else ""
+
+    @property
+    def envelope(self) -> str:
+        return (
+            self.reply.replace(ECHO, self.echoed_schema.text) if self.echoed_schema else self.reply
+        )
+
+    @staticmethod
+    def store(run_id: int, envelope: Envelope) -> None:
+        data, echo = envelope.data, None
+        if isinstance(request := data.get("request"), dict) and request.get("output_schema"):
+            echo = Schema.of(exactjson.dumps(request["output_schema"]))
+            data = data | {"request": request | {"output_schema": exactjson.Raw(ECHO)}}
+        Body.objects.filter(pk=run_id).update(reply=exactjson.dumps(data), echoed_schema=echo)
 
     @cached_property
     def _parsed(self) -> Envelope | None:
-        return Envelope.read(exactjson.loads(self.envelope)) if self.envelope else None
+        return (
+            Envelope.read(exactjson.loads(self.reply.replace(ECHO, "null"))) if self.reply else None
+        )
 
     @cached_property
     def output(self) -> Output:

@@ -24,6 +24,10 @@ def _record(**properties: Any) -> dict[str, Any]:
     }
 
 
+def record_schema(**properties: Any) -> str:
+    return json.dumps(_record(**properties), indent=2)
+
+
 def _table(name: str, /, **columns: Any) -> str:
     return json.dumps(_record(**{name: {"type": "array", "items": _record(**columns)}}), indent=2)
 

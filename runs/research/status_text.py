@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from runs.core import release
-from runs.models import BatchRow, OwnError, Run, Status
+from runs.models import OwnError, Run, Status
 
 
 class StatusText(NamedTuple):
@@ -90,10 +90,6 @@ STEPS = {
     "running": "Research began",
     "rejected": "Refused by Seltz",
 }
-
-
-def row_status(row: BatchRow) -> str:
-    return row.run.outcome if row.run else "not started" if row.question else "skipped"
 
 
 def caveat(run: Run) -> str:

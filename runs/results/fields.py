@@ -3,7 +3,7 @@
 import contextlib
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, ClassVar
@@ -15,6 +15,7 @@ from runs.seltz.envelope import Output, Source
 MAX_DEPTH = 12
 MAX_COLUMNS = 60
 SCALES = [(10**12, "trillion"), (10**9, "billion"), (10**6, "million")]
+WIDTHS = [(5, "xs"), (12, "s"), (20, "m"), (32, "l")]
 ACRONYMS = {"ceo", "cfo", "cto", "eur", "gbp", "hq", "id", "ipo", "url", "usd"}
 NO_ANSWER = {"", "n/a", "null", "unknown", "not found", "not available", "not disclosed"}
 
@@ -23,6 +24,13 @@ def label(key: str) -> str:
     """A field's name as a heading: `ceo_name` is "CEO name"."""
     text = " ".join(word.upper() if word in ACRONYMS else word for word in key.split("_"))
     return text if "." in text else text[:1].upper() + text[1:]
+
+
+def width_for(heading: str, texts: Iterable[str]) -> str:
+    """The name of a column width that fits most of its texts."""
+    lengths = sorted(len(text) for text in texts if text)
+    usual = max(lengths[len(lengths) * 3 // 4] if lengths else 12, len(heading) - 4)
+    return next((name for limit, name in WIDTHS if usual <= limit), "xl")
 
 
 def is_no_answer(text: str) -> bool:
@@ -119,13 +127,17 @@ class Items:
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class RecordList:
     kind: ClassVar = "table"
     columns: list[str]
     rows: list[Record]
 
+    def width_of(self, column: str) -> str:
+        cells = (row.entries.get(column) for row in self.rows[:50])
+        return width_for(column, (" ".join(v.text for v in values(c)) for c in cells if c))
 
-Node = Value | Record | Items | Table
+
+Node = Value | Record | Items | RecordList
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,8 +149,23 @@ class Fields:
     unmatched: dict[str, list[Source]]
 
     @property
+    def lists(self) -> list[RecordList]:
+        """Those that are in no other list."""
+        return _lists(self.root)
+
+    @property
+    def is_wide(self) -> bool:
+        return any(len(found.columns) > 4 for found in self.lists)
+
+    @property
     def counts(self) -> Counter[str]:
         return Counter(value.grounding for value in self.values)
+
+
+def _lists(node: Node | None) -> list[RecordList]:
+    if isinstance(node, Record):
+        return [found for entry in node.entries.values() for found in _lists(entry)]
+    return [node] if isinstance(node, RecordList) else []
 
 
 def read(output: Output) -> Fields | None:
@@ -173,7 +200,7 @@ def map_values(node: Node, change: Callable[[Value], Value]) -> Any:
         return Record(node.path, {key: map_values(n, change) for key, n in node.entries.items()})
     if isinstance(node, Items):
         return Items([map_values(item, change) for item in node.items])
-    return Table(node.columns, [map_values(row, change) for row in node.rows])
+    return RecordList(node.columns, [map_values(row, change) for row in node.rows])
 
 
 class _Builder:
@@ -211,4 +238,4 @@ class _Builder:
         rows = [item for item in items if isinstance(item, Record)]
         columns = list(dict.fromkeys(key for row in rows for key in row.entries))
         is_table = len(rows) == len(items) and len(columns) <= MAX_COLUMNS
-        return Table(columns, rows) if is_table else Items(items)
+        return RecordList(columns, rows) if is_table else Items(items)

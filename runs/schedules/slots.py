@@ -27,7 +27,7 @@ def existing(run: Run, user: User) -> Schedule | None:
     same = Schedule.objects.filter(
         owner=user, origin__fingerprint=run.fingerprint, origin__effort=run.effort
     )
-    return run.schedule or same.filter(origin__body__output_schema=run.body.output_schema).first()
+    return run.schedule or same.filter(origin__body__schema=run.body.schema_id).first()
 
 
 def shown(schedule: Schedule) -> guard.Shown:

@@ -102,3 +102,13 @@ def required(schema: Schema) -> list[str]:
 
 def is_object(schema: Schema) -> bool:
     return "object" in types(schema) or ("properties" in schema and "type" not in schema)
+
+
+def at(root: Schema, keys: tuple[str | int, ...]) -> Schema:
+    """The schema of the part of a result that has these keys."""
+    schema = resolve(root, root)
+    for key in keys:
+        schema = resolve(
+            root, schema.get("items") if isinstance(key, int) else properties(schema).get(key)
+        )
+    return schema

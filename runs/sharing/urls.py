@@ -4,7 +4,7 @@ from runs.sharing.views import exports, public_links
 
 urlpatterns = [
     path("runs/<id:run_id>/export.<slug:extension>", exports.run, name="export_run"),
-    path("batches/<id:batch_id>/export.<slug:extension>", exports.batch, name="export_batch"),
+    path("tables/<id:table_id>/export.<slug:extension>", exports.table, name="export_table"),
     path("runs/<id:run_id>/share/", public_links.manage, name="share_run"),
     path("runs/<id:run_id>/share/<id:link_id>/revoke/", public_links.revoke, name="revoke_link"),
     path("shared/<slug:token>/", public_links.show, name="public_link"),

@@ -2,11 +2,10 @@
 
 from datetime import timedelta
 
-from django.db.models import F, Max, Min, Q, QuerySet
+from django.db.models import Max, Min, Q, QuerySet
 from django.utils import timezone
 
-from runs.core import permissions, release
-from runs.core.lock import mark_changed
+from runs.core import lifecycle, permissions, release
 from runs.models import EPOCH, Hold, Run, Status
 from runs.notifications import inbox
 
@@ -29,8 +28,7 @@ def hold_if_needed(run: Run) -> bool:
 
 
 def hold(runs: QuerySet[Run], because: Hold) -> None:
-    runs.filter(status=Status.QUEUED).update(held_because=because, revision=F("revision") + 1)
-    mark_changed()
+    lifecycle.update(runs.filter(status=Status.QUEUED), held_because=because)
 
 
 def announce(runs: QuerySet[Run]) -> None:

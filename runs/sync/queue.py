@@ -32,7 +32,7 @@ def _turns() -> Iterator[int | None]:
     busy = Counter(Run.objects.filter(status__in=AT_SELTZ).values_list("batch", flat=True))
     busy.update(Attempt.objects.values_list("run__batch", flat=True))
     waiting = Batch.objects.filter(
-        Exists(Run.objects.filter(status=Status.QUEUED, batch=OuterRef("id")))
+        Exists(Run.objects.filter(status=Status.QUEUED, batch=OuterRef("id"))), stopped_at=None
     ).exclude(paused_until__gt=timezone.now())
     room = Team.load().batch_concurrency
     for batch_id in sorted(waiting.values_list("id", flat=True), key=lambda pk: (busy[pk], pk)):

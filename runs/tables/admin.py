@@ -1,11 +1,18 @@
 from django.contrib import admin
 
 from runs.core.admin import ReadOnly
-from runs.models import Batch
+from runs.models import Batch, Table
+
+
+@admin.register(Table)
+class TableAdmin(ReadOnly, admin.ModelAdmin[Table]):
+    list_display = ["name", "owner", "created_at"]
+    fields = ["name", "owner", "created_at"]
+    list_filter = ["owner"]
 
 
 @admin.register(Batch)
 class BatchAdmin(ReadOnly, admin.ModelAdmin[Batch]):
-    list_display = ["__str__", "file_name", "owner", "created_at"]
-    list_filter = ["owner"]
-    exclude = ["to_announce", "columns"]
+    list_display = ["table", "kind", "owner", "created_at"]
+    list_filter = ["owner", "kind"]
+    exclude = ["to_announce"]

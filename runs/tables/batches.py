@@ -1,100 +1,135 @@
-"""Starting, releasing, retrying and cancelling a batch. Its rows become ordinary runs."""
+"""Starting and stopping a batch. A request only records it and reserves its money."""
 
-from collections import Counter
-from dataclasses import replace
+from collections import defaultdict
 from decimal import Decimal
+from typing import Any
 
-from django.db.models import Count, Max, Q
+from django.db.models import F, Q
+from django.utils import timezone
 
-from runs.core import cancel, guard, permissions, release, spending, submit
-from runs.core.lock import write_lock
-from runs.models import ACTIVE, Batch, BatchRow, Status, StoredPage, User
+from runs.core import cancel, guard, lifecycle, permissions, release, spending, submit
+from runs.core.lock import mark_changed, write_lock
+from runs.core.refusal import Refused
+from runs.models import AT_SELTZ, Batch, BatchKind, Row, Schema, Slice, Table, User
 from runs.tables.plan import Plan
 
-TRIAL = 3
-FAILED = Q(run__status__in=(Status.FAILED, Status.REJECTED, Status.UNCONFIRMED))
-WAITING = (Q(run=None) & ~Q(question="")) | Q(run__status=Status.CANCELLED)
-GROUPS = {
-    "completed": Q(run__status=Status.COMPLETED),
-    "active": Q(run__status__in=ACTIVE),
-    "open": Q(run__source_check__open_values__gt=0),
-    "failed": FAILED,
-    "waiting": WAITING,
-    "skipped": Q(question=""),
-}
+SLICE_SIZE = 200
 
 
-def start(owner: User, ask: submit.RunRequest, plan: Plan, file_name: str, trial: bool) -> Batch:
+def start(user: User, plan: Plan, trial: bool = False, **fields: Any) -> Batch:
+    table, items = plan.table, _items(plan, trial)
+    permissions.require_manager(user, table, "change")
     with write_lock():
-        batch = Batch.objects.create(
-            owner=owner,
-            query=ask.query,
-            output_schema=ask.output_schema,
-            effort=ask.effort,
-            file_name=file_name[:255],
-            columns=plan.columns,
+        if table.pk:
+            require_unchanged(table)
+        else:
+            table.save()
+        for question in (q for q in plan.questions if not q.pk):
+            question.table, question.schema = table, Schema.of(question.output_schema)
+            question.save()
+        added = [column for column in plan.columns if not column.pk]
+        for column in added:
+            column.table = table
+            column.save()
+        if added and plan.kind != BatchKind.QUESTION:  # A new question's slices reach every row.
+            lifecycle.outdate_rows(table.rows.all())
+        return create(user, table, plan.kind, plan.cost(trial), items, is_trial=trial, **fields)
+
+
+def require_unchanged(table: Table) -> None:
+    """Since it was read for a plan, which might otherwise pay for what another has asked."""
+    if not Table.objects.filter(pk=table.pk, version=table.version).exists():
+        raise guard.Stale("Nothing was done or spent: the table has just changed. Look again.")
+    is_unbuilt = Row.objects.filter(table=table, is_outdated=True, cells=None).exists()
+    if is_unbuilt or Slice.objects.filter(batch__table=table).exists():
+        raise Refused(
+            "Nothing was spent: the table is still taking in its last batch. Try again shortly."
         )
-        rows = [
-            BatchRow(
-                batch=batch, line=r.line, cells=r.cells, question=r.question, problem=r.problem
+
+
+def create(
+    user: User,
+    table: Table,
+    kind: str,
+    cost: Decimal,
+    items: list[Any],
+    size: int = SLICE_SIZE,
+    **fields: Any,
+) -> Batch:
+    with write_lock():
+        spending.require_room(user, cost)
+        batch = Batch.objects.create(
+            table=table, owner=user, kind=kind, reserved=cost, to_announce=True, **fields
+        )
+        Slice.objects.bulk_create(
+            Slice(batch=batch, number=number, items=items[at : at + size])
+            for number, at in enumerate(range(0, len(items), size))
+        )
+        changed(table)
+    return batch
+
+
+def changed(table: Table) -> None:
+    """Inside `write_lock`: for its open pages, and for the previews that rest on it."""
+    Table.objects.filter(pk=table.pk).update(revision=F("revision") + 1, version=F("version") + 1)
+    mark_changed()
+
+
+def search(user: User, table: Table, asked: submit.RunRequest) -> Batch:
+    permissions.require_manager(user, table, "change")
+    with write_lock():
+        require_unchanged(table)
+        batch = create(user, table, BatchKind.SEARCH, Decimal(0), [])
+        submit.submit_all(user, [asked], batch=batch)
+    return batch
+
+
+def stop(user: User, batch: Batch, cancel_under_way: bool) -> Batch:
+    """Nothing of it is sent from now on. The worker then cancels its queued runs."""
+    require_manager(user, batch)
+    with write_lock():
+        Batch.objects.filter(pk=batch.pk, stopped_at=None).update(
+            stopped_at=timezone.now(), stopped_by=user, reserved=0, paused_until=None
+        )
+        drop_waiting(batch)
+        if cancel_under_way:
+            cancel.cancel_all(
+                batch.runs.filter(Q(status__in=AT_SELTZ) | Q(attempt__isnull=False)), user
             )
-            for r in plan.rows
-        ]
-        _submit(batch, rows, plan.questions[: TRIAL if trial else None])
+        changed(batch.table)
     return batch
 
 
-def run_rows(batch: Batch, user: User, group: str) -> Batch:
-    permissions.require_manager(user, batch, "change")
-    with write_lock():
-        rows = list(batch.rows.filter(GROUPS[group]))
-        if questions := list(dict.fromkeys(row.question for row in rows)):
-            _submit(batch, rows, questions)
-    return batch
+def drop_waiting(batch: Batch) -> None:
+    lifecycle.outdate_rows(Row.objects.filter(answers__batch=batch, answers__is_waiting=True))
+    batch.answers.filter(is_waiting=True).update(is_waiting=False)
 
 
-def shown(batch: Batch, runs: int) -> guard.Shown:
-    """What a button that pays for so many more runs stands on."""
-    newest = batch.runs.aggregate(id=Max("id"))["id"]
-    return guard.price(spending.price(batch.effort) * runs) | {"batch": guard.version(newest)}
-
-
-def cancel_rest(batch: Batch, user: User) -> None:
-    permissions.require_manager(user, batch, "cancel")
-    with write_lock():
-        cancel.cancel_all(batch.runs.all(), user)
-        resume(batch, user)
-
-
-def resume(batch: Batch, user: User) -> None:
-    permissions.require_manager(user, batch, "resume")
+def resume(user: User, batch: Batch) -> Batch:
+    require_manager(user, batch)
     with write_lock():
         Batch.objects.filter(pk=batch.pk).update(paused_until=None)
         release.release(batch.runs.all(), user)
+        changed(batch.table)
+    return batch
 
 
-def progress(batch: Batch) -> Counter[str]:
-    """How many rows are in each group, and how many runs it would take to do a group again."""
-    counts = {name: Count("id", filter=rows) for name, rows in GROUPS.items()}
-    is_held = Q(run__status=Status.QUEUED, run__held_because__gt="", problem="")
-    counts["held_runs"] = Count("id", filter=is_held)
-    for name in ("failed", "waiting"):
-        counts[f"{name}_runs"] = Count("id", filter=GROUPS[name] & Q(problem=""))
-    return Counter(batch.rows.aggregate(rows=Count("id"), **counts))
+def require_manager(user: User, batch: Batch) -> None:
+    permissions.require_manager(user, batch.table, "change")
 
 
-def cost(batch: Batch) -> Decimal:
-    pages = StoredPage.objects.filter(scope=batch.scope)
-    return spending.total(batch.runs.all()) + spending.total(pages)
-
-
-def _submit(batch: Batch, rows: list[BatchRow], questions: list[str]) -> None:
-    ask = submit.RunRequest("", batch.output_schema, batch.effort)
-    runs = submit.submit_all(batch.owner, [replace(ask, query=q) for q in questions], batch=batch)
-    Batch.objects.filter(pk=batch.pk).update(to_announce=True)
-    by_question = dict(zip(questions, runs, strict=True))
-    for row in rows:
-        row.run = by_question.get(row.question)
-    BatchRow.objects.bulk_create(
-        rows, update_conflicts=True, unique_fields=["batch", "line"], update_fields=["run"]
-    )
+def _items(plan: Plan, trial: bool) -> list[dict[str, Any]]:
+    """For the worker: each row, with the questions to `ask` or to leave for `later`."""
+    asked = defaultdict[int, list[int]](list)
+    for line in plan.lines:
+        asked[line.item] += [] if line.problem else [line.question]
+    name_key = next(column.key for column in plan.columns if column.is_name)
+    return [
+        (
+            item.new_row | {"name": item.texts.get(name_key, "")}
+            if item.new_row
+            else {"row": item.row_id}
+        )
+        | {"later" if trial and at not in plan.trial_items else "ask": asked[at]}
+        for at, item in enumerate(plan.items)
+    ]

@@ -1,36 +1,125 @@
-"""Tell owners that their batch has ended."""
+"""The worker's part of a table's work, a little at a time and in turns."""
 
-from django.db.models import Exists, OuterRef, QuerySet
+from decimal import Decimal
+from typing import Any
 
-from runs.core.lock import mark_changed, write_lock
-from runs.models import ACTIVE, Batch, Run
+from django.db.models import Exists, F, OuterRef, QuerySet
+
+from runs.core import cancel, lifecycle
+from runs.core.lock import write_lock
+from runs.models import ACTIVE, Answer, Batch, BatchKind, Row, Run, Slice, Status, Table
 from runs.notifications import inbox
 from runs.notifications.inbox import Message
-from runs.tables import batches
+from runs.tables import batches, checking, progress, rebuild
+from runs.tables.questions import name_key
+
+CANCELS_AT_ONCE = 500
 
 
-def due() -> QuerySet[Batch]:
-    under_way = Run.objects.filter(status__in=ACTIVE, batch=OuterRef("id"))
-    return Batch.objects.filter(~Exists(under_way), to_announce=True)
+def is_due() -> bool:
+    return Slice.objects.exists() or _outdated().exists() or _stopped().exists()
+
+
+def step() -> bool:
+    """A slice, then some rows of each table, so that a small job never waits for a large one."""
+    with write_lock():
+        if ids := list(_stopped().values_list("id", "batch")[:CANCELS_AT_ONCE]):
+            batch = Batch.objects.get(pk=ids[0][1])
+            cancel.cancel_all(
+                batch.runs.filter(pk__in=[pk for pk, _ in ids]), batch.stopped_by or batch.owner
+            )
+        if part := Slice.objects.order_by("number", "id").first():
+            (checking.take_in if part.batch.kind == BatchKind.CHECK else _take_in)(
+                part.batch, part.items
+            )
+            Table.objects.filter(batches=part.batch).update(revision=F("revision") + 1)
+            part.delete()
+    for table in _outdated():
+        rebuild.rebuild(table)
+    return is_due()
+
+
+def _outdated() -> QuerySet[Table]:
+    return Table.objects.filter(pk__in=Row.objects.filter(is_outdated=True).values("table"))
+
+
+def _stopped() -> QuerySet[Run]:
+    stopped = Batch.objects.filter(stopped_at__isnull=False, to_announce=True)
+    return Run.objects.filter(status=Status.QUEUED, batch__in=stopped, attempt=None)
+
+
+def _take_in(batch: Batch, items: list[dict[str, Any]]) -> None:
+    new = [item for item in items if "row" not in item]
+    rows = Row.objects.bulk_create(
+        Row(
+            table_id=batch.table_id,
+            inputs=item.get("inputs", {}),
+            typed=item.get("typed", {}),
+            first_name_key=name_key(item["name"]),
+        )
+        for item in new
+    )
+    for item, row in zip(new, rows, strict=True):
+        item["row"] = row.pk
+    answers = [
+        Answer(row_id=i["row"], question_key=1, run_id=i["run"], record=i["record"])
+        for i in new
+        if "run" in i
+    ]
+    answers += [
+        Answer(
+            row_id=item["row"],
+            question_key=key,
+            batch=batch,
+            is_waiting=when == "ask" and not batch.stopped_at,
+        )
+        for item in items
+        for when in ("ask", "later")
+        for key in item.get(when, ())
+    ]
+    Answer.objects.bulk_create(answers)
+    lifecycle.outdate_rows(Row.objects.filter(pk__in=[item["row"] for item in items]))
+
+
+def settle_after_restore() -> None:
+    """Turn what can be into queued runs, which are then adopted or held, and drop the rest."""
+    while step():
+        pass
+    for batch in Batch.objects.filter(to_announce=True):
+        batches.drop_waiting(batch)
+
+
+def ended() -> QuerySet[Batch]:
+    """Those that nobody has been told of, once their cells are built."""
+    batch = OuterRef("id")
+    return Batch.objects.filter(
+        ~Exists(Slice.objects.filter(batch=batch)),
+        ~Exists(Run.objects.filter(status__in=ACTIVE, batch=batch)),
+        ~Exists(Answer.objects.filter(is_waiting=True, batch=batch)),
+        ~Exists(
+            Row.objects.filter(is_outdated=True, table=OuterRef("table"), answers__batch=batch)
+        ),
+        to_announce=True,
+    )
+
+
+def close(batch: Batch) -> bool:
+    """Inside `write_lock`. False if another worker came first."""
+    Table.objects.filter(batches=batch).update(revision=F("revision") + 1)
+    batch.reserved = Decimal(0)
+    return bool(ended().filter(pk=batch.pk).update(to_announce=False, reserved=0))
 
 
 def announce_next() -> bool:
     with write_lock():
-        if batch := due().first():
-            Batch.objects.filter(pk=batch.pk).update(to_announce=False)
-            _announce(batch)
-            mark_changed()  # A page that shows the batch then marks the notification read.
+        if (batch := ended().first()) and close(batch) and (counts := progress.of(batch)).ended:
+            message = Message(
+                f"{'Trial ended' if batch.is_trial else 'Ended'}: {batch}",
+                f"{counts}.",
+                batch.get_absolute_url(),
+            )
+            # A trial is watched as it runs, and the team's one message is kept for the whole.
+            inbox.post(
+                batch.owner, message, send=not batch.is_trial and batch.kind != BatchKind.SEARCH
+            )
     return batch is not None
-
-
-def _announce(batch: Batch) -> None:
-    counts = batches.progress(batch)
-    detail = (
-        f"{counts['completed']} completed, {counts['failed']} failed, {counts['waiting']} not run."
-    )
-    # A trial is watched as it runs, and the batch's one message is kept for the whole.
-    is_trial = (
-        batch.runs.count() <= batches.TRIAL and batch.rows.filter(run=None, problem="").exists()
-    )
-    title = f"{'Trial ended' if is_trial else 'Batch ended'}: {batch}"
-    inbox.post(batch.owner, Message(title, detail, batch.get_absolute_url()), send=not is_trial)

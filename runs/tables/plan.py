@@ -1,63 +1,124 @@
-"""The questions that a table and a template make, before anything is spent."""
+"""What an action on a table would ask and cost, before anything is saved or spent."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
-from runs.research import placeholders
-from runs.tables.files import reader
-from runs.tables.files.limits import TableError
+from runs.core import guard, spending
+from runs.core.refusal import Refused
+from runs.models import Column, Question, Table
+from runs.tables.questions import Filler
 
-MAX_CHARACTERS = 30_000_000
+TRIAL = 3
+MAX_CHARACTERS = 60_000_000
+
+
+@dataclass(slots=True)
+class Item:
+    """A row, old or new, and the questions to put to it."""
+
+    texts: dict[int, str]
+    """Its current values, by column key."""
+    questions: list[int]
+    row_id: int | None = None
+    new_row: dict[str, Any] = field(default_factory=dict)
+    """`inputs` and `typed`, or the `run` and `record` that it comes from."""
+    busy: frozenset[int] = frozenset()
+    """The questions that are under way for it."""
 
 
 @dataclass(frozen=True, slots=True)
-class PlannedRow:
-    line: int
-    cells: list[str]
-    question: str
-    """Empty if the row is incomplete."""
-    problem: str = ""
+class Line:
+    item: int
+    question: int
+    name: str
+    text: str
+    problem: str
+    price: Decimal
+    """Nothing for a row that is skipped, or that shares another's run."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Plan:
-    columns: list[str]
-    rows: list[PlannedRow]
-    origin: str
+    table: Table
+    kind: str
+    columns: list[Column]
+    """Those that the table has and those that it would get. So too its questions."""
+    questions: list[Question]
+    items: list[Item]
+    left_out: list[tuple[str, str]] = field(default_factory=list)
+    """Rows that are not added: what each is, and why."""
+    origin: str = ""
+    has_closing_rows: bool = False
 
     @cached_property
-    def questions(self) -> list[str]:
-        return [row.question for row in self.rows if not row.problem]
+    def lines(self) -> list[Line]:
+        fillers = {question.key: Filler(question, self.columns) for question in self.questions}
+        name_key = next(column.key for column in self.columns if column.is_name)
+        lines, seen, size = [], set(), 0
+        for at, item in enumerate(self.items):
+            coming = set(item.busy)
+            for key in item.questions:
+                filler = fillers[key]
+                later = {
+                    c.key: f"{{{c.name}}}"
+                    for c in filler.columns.values()
+                    if not c.is_input and c.question_key in coming
+                }
+                filled, price = (
+                    filler.fill(item.texts | later),
+                    spending.price(filler.question.effort),
+                )
+                if (size := size + len(filled.text)) > MAX_CHARACTERS:
+                    raise Refused(
+                        f"The questions come to over {MAX_CHARACTERS:,} characters in all."
+                    )
+                identity = key, filled.text.casefold(), at if later else None
+                is_paid = not filled.problem and identity not in seen
+                seen.add(identity)
+                coming |= set() if filled.problem else {key}
+                lines.append(
+                    Line(
+                        at,
+                        key,
+                        item.texts.get(name_key, ""),
+                        filled.text,
+                        filled.problem,
+                        price * is_paid,
+                    )
+                )
+        return lines
 
     @cached_property
-    def set_aside(self) -> list[PlannedRow]:
-        return [row for row in self.rows if row.problem]
+    def paid(self) -> list[Line]:
+        return [line for line in self.lines if line.price]
 
+    @cached_property
+    def skipped(self) -> list[Line]:
+        return [line for line in self.lines if line.problem]
 
-def make(data: bytes, template: str, longest: int) -> Plan:
-    """A repeated row gets the first one's question to the letter, and so shares its run."""
-    read, filler = reader.read(data, template), placeholders.Template(template)
-    wanted = {placeholders.key(name) for name in placeholders.braced(template)}
-    used = {
-        key: at for at, name in enumerate(read.columns) if (key := placeholders.key(name)) in wanted
-    }
-    rows, firsts, size = list[PlannedRow](), dict[str, PlannedRow](), 0
-    for line, cells in ((row.line, row.cells) for row in read.rows):
-        if empty := [read.columns[at] for at in used.values() if not cells[at]]:
-            rows.append(PlannedRow(line, cells, "", f"Skipped: no {' or '.join(empty)}"))
-            continue
-        question = filler.fill({key: cells[at] for key, at in used.items()})
-        size += len(question)
-        if len(question) > longest:
-            raise TableError(f"Line {line} makes a question of more than {longest:,} characters.")
-        if size > MAX_CHARACTERS:
-            raise TableError(f"The questions come to over {MAX_CHARACTERS:,} characters in all.")
-        row = PlannedRow(line, cells, question)
-        first = firsts.setdefault(question.casefold(), row)
-        repeat = f"Repeats line {first.line}, and shares its result"
-        rows.append(row if first is row else PlannedRow(line, cells, first.question, repeat))
-    rows += [PlannedRow(r.line, r.cells, "", f"Skipped: {r.reason}") for r in read.set_aside]
-    rows.sort(key=lambda row: row.line)
-    if not firsts:
-        raise TableError(f"No row is complete. Line {rows[0].line}: {rows[0].problem}.")
-    return Plan(read.columns, rows, read.origin)
+    @property
+    def shared(self) -> int:
+        return len(self.lines) - len(self.paid) - len(self.skipped)
+
+    @cached_property
+    def new_rows(self) -> int:
+        return sum(bool(item.new_row) for item in self.items)
+
+    @cached_property
+    def trial_items(self) -> set[int]:
+        return set(list(dict.fromkeys(line.item for line in self.paid))[:TRIAL])
+
+    def cost(self, trial: bool = False) -> Decimal:
+        return sum(
+            (x.price for x in self.paid if not trial or x.item in self.trial_items), Decimal(0)
+        )
+
+    @cached_property
+    def shown(self) -> guard.Shown:
+        rows = [(item.row_id, item.new_row) for item in self.items]
+        options = [(q.output_schema, q.effort) for q in self.questions]
+        return guard.price(self.cost()) | {
+            "preview": guard.version(rows, [x.text for x in self.lines], options)
+        }

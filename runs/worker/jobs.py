@@ -34,9 +34,10 @@ SELTZ_JOBS = {
 }
 JOBS = SELTZ_JOBS | {
     "match": Job(lambda: match.due().exists(), match.match_next),
+    "tables": Job(tables.is_due, tables.step),
     "schedules": Job(lambda: schedules.due().exists(), schedules.fire_next),
     "announce-run": Job(lambda: research.due().exists(), research.announce_next),
     "announce-change": Job(lambda: schedules.unannounced().exists(), schedules.announce_next),
-    "announce-batch": Job(lambda: tables.due().exists(), tables.announce_next),
+    "announce-batch": Job(lambda: tables.ended().exists(), tables.announce_next),
     "deliver": Job(lambda: notifications.due().exists(), notifications.send_next),
 }

@@ -10,6 +10,7 @@ from runs.evidence.jobs import fetch
 from runs.models import Hold, Run, SeltzHealth, StoredPage
 from runs.schedules import jobs as schedules
 from runs.sync import downtime, holds
+from runs.tables import jobs as tables
 
 
 def after_silence(last_seen: datetime) -> None:
@@ -28,6 +29,7 @@ def check_for_restore(seltz: SeltzHealth) -> None:
         return
     with write_lock():
         if _is_restored(SeltzHealth.load(), identity):
+            tables.settle_after_restore()
             after_silence(timezone.now())
             downtime.record(Run.objects.all())
             holds.hold(Run.objects.all(), Hold.RESTORED)

@@ -5,58 +5,88 @@ from django.conf import settings
 from django.core.exceptions import PermissionDenied
 from django.core.management import BaseCommand, CommandError
 from django.core.management.base import CommandParser
+from django.http import Http404
 
-from runs.core import spending, submit
+from runs.core import permissions
+from runs.core.refusal import Refused
+from runs.core.submit import RunRequest
 from runs.management.options import find_user
+from runs.models import User
 from runs.schemas import check
 from runs.schemas.response_format import SchemaError
-from runs.tables import batches, plan
+from runs.tables import actions, batches, refresh
 from runs.tables.files.limits import MAX_BYTES, TableError
+from runs.tables.plan import Plan
+
+USAGE = "Give FILE and --query for a new table, or --table with one of FILE, --query and --refresh."
 
 
 class Command(BaseCommand):
-    help = "Ask one question about every row of a CSV, TSV or XLSX file."
+    help = "Make a table from a CSV, TSV or XLSX file, or add to one."
     requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path)
-        parser.add_argument("--query", required=True, help="with {Column} placeholders")
+        parser.add_argument("file", type=Path, nargs="?")
+        parser.add_argument("--table", metavar="ID", help="the table to add to or refresh")
+        parser.add_argument("--query", default="", help="with {Column} placeholders")
         parser.add_argument("--schema", type=Path, metavar="FILE")
         parser.add_argument("--effort", default="", choices=list(settings.SELTZ_PRICES))
-        parser.add_argument("--user", metavar="NAME", help="who owns and pays for the batch")
+        parser.add_argument("--refresh", action="store_true", help="ask everything again")
+        parser.add_argument("--user", metavar="NAME", help="who pays for the batch")
         parser.add_argument("--dry-run", action="store_true", help="only print the questions")
 
-    def handle(
-        self, file: Path, query: str, schema: Path | None, effort: str, **options: Any
-    ) -> None:
+    def handle(self, **options: Any) -> None:
         if not options["dry_run"] and not options["user"]:
             raise CommandError("Give --user NAME to submit, or --dry-run to see the questions.")
+        user = User() if options["dry_run"] else find_user(options["user"])
         try:
-            with file.open("rb") as rows:
-                planned = plan.make(rows.read(MAX_BYTES + 1), query.strip(), submit.MAX_QUERY)
-            output_schema = check.validated(schema.read_text("utf-8") if schema else "")
+            self.describe(plan := _plan(user, **options))
+            if options["dry_run"]:
+                self.stdout.write("\n".join(" ".join(line.text.splitlines()) for line in plan.paid))
+            elif plan.paid or plan.new_rows:
+                self.stdout.write(settings.SITE_URL + batches.start(user, plan).get_absolute_url())
         except OSError as error:
             raise CommandError(f"Cannot read {error.filename}: {error.strerror}.") from None
         except TableError as error:
-            raise CommandError(f"{file}: {error}") from None
+            raise CommandError(f"{options['file']}: {error}") from None
         except (SchemaError, UnicodeDecodeError) as error:
-            raise CommandError(f"{schema}: {error}") from None
-        self.stderr.write(planned.origin, str)
-        for row in planned.set_aside:
-            self.stderr.write(f"Line {row.line}: {row.problem}.", str)
-        count = len(planned.questions)
-        self.stderr.write(
-            f"{count:,} to ask, for about ${count * spending.price(effort):,.2f}.", str
-        )
-        if options["dry_run"]:
-            self.stdout.write("\n".join(" ".join(q.splitlines()) for q in planned.questions))
-            return
-        ask, owner = (
-            submit.RunRequest(query.strip(), output_schema, effort),
-            find_user(options["user"]),
-        )
-        try:
-            batch = batches.start(owner, ask, planned, file.name, trial=False)
-        except (spending.OverLimit, PermissionDenied) as error:
+            raise CommandError(f"{options['schema']}: {error}") from None
+        except Http404:
+            raise CommandError(f"There is no table {options['table']}.") from None
+        except (Refused, PermissionDenied) as error:
             raise CommandError(str(error)) from None
-        self.stdout.write(settings.SITE_URL + batch.get_absolute_url())
+
+    def describe(self, plan: Plan) -> None:
+        notes = [
+            *plan.left_out,
+            *((x.name or f"Row {x.item + 1}", x.problem) for x in plan.skipped),
+        ]
+        total = f"{len(plan.paid):,} to ask, for about ${plan.cost():,.2f}."
+        for line in filter(None, [plan.origin, *(f"{row}: {why}." for row, why in notes), total]):
+            self.stderr.write(line, str)
+
+
+def _plan(
+    user: User,
+    file: Path | None,
+    table: str | None,
+    query: str,
+    schema: Path | None,
+    **options: Any,
+) -> Plan:
+    rows = None
+    if file:
+        with file.open("rb") as opened:
+            rows = actions.File(file.name, opened.read(MAX_BYTES + 1))
+    output_schema = check.validated(schema.read_text("utf-8") if schema else "")
+    asked = RunRequest(query.strip(), output_schema, options["effort"])
+    if not table and rows and asked.query and not options["refresh"]:
+        return actions.new_table(user, "", rows, asked)
+    if not table or sum(map(bool, (rows, asked.query, options["refresh"]))) != 1:
+        raise CommandError(USAGE)
+    if not asked.query and (schema or asked.effort):
+        raise CommandError("--schema and --effort belong to a question. Give them with --query.")
+    found = permissions.find(permissions.tables(user), table)
+    if rows:
+        return actions.new_rows(found, rows)
+    return actions.new_question(found, asked) if asked.query else refresh.plan(found)

@@ -3,7 +3,7 @@ from typing import Any
 from django.conf import settings
 from django.forms import model_to_dict
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from runs.core import guard, permissions
@@ -17,6 +17,9 @@ from runs.research.forms.schema_editor import SchemaEditor
 
 def new(request: Request) -> HttpResponse:
     permissions.require_submitter(request.user)
+    earlier = request.POST.get("previous") or request.GET.get("from")
+    if earlier and permissions.find_run(request.user, earlier).batch_id:
+        return redirect("run_row_again", earlier)
     posted = request.POST if request.method == "POST" else None
     form = AskForm(request.user, posted, initial=initial(request))
 

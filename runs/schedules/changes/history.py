@@ -7,9 +7,9 @@ gap is no change, and hides none.
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from runs.results.fields import Items, Node, Record, Table
+from runs.evidence.matching.equality import is_null, items_of
+from runs.results.fields import Items, Node, Record, RecordList
 from runs.schedules.changes import values
-from runs.schedules.changes.equality import is_null, items_of
 from runs.schedules.changes.pairing import Pairing
 from runs.schedules.changes.values import Change
 
@@ -88,4 +88,4 @@ def _updated(old: Node | None, new: Node | None, is_partial: bool) -> Node | Non
     pairs = [pair for pair in Pairing(old_items, new_items) if pair[1] or is_partial]
     items = [item for before, after in pairs if (item := _updated(before, after, is_partial))]
     rows = [item for item in items if isinstance(item, Record)]
-    return new if not items else Table([], rows) if len(rows) == len(items) else Items(items)
+    return new if not items else RecordList([], rows) if len(rows) == len(items) else Items(items)

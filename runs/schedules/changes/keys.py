@@ -4,8 +4,8 @@ import re
 from collections.abc import Hashable, Iterator
 from itertools import combinations
 
+from runs.evidence.matching.equality import content, is_amount, is_null
 from runs.results.fields import Node, Record, Value
-from runs.schedules.changes.equality import content, is_amount, is_null
 
 NAMES = {
     *("name", "title", "company", "firm", "organisation", "organization", "business"),

@@ -5,8 +5,8 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from difflib import SequenceMatcher
 
+from runs.evidence.matching.equality import content, is_null, items_of
 from runs.results.fields import Node, Record, Value, values
-from runs.schedules.changes.equality import content, is_null, items_of
 from runs.schedules.changes.keys import Columns, cell
 
 LEGAL_FORMS = {"the", "inc", "corp", "corporation", "co", "ltd", "limited", "llc", "plc", "gmbh"}

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from runs.evidence.matching.equality import content, is_null, items_of
 from runs.results import fields
-from runs.results.fields import Node, Record, Table, Value
-from runs.schedules.changes.equality import content, is_null, items_of
+from runs.results.fields import Node, Record, RecordList, Value
 from runs.schedules.changes.pairing import Pairing
 
 Trail = tuple[str, ...]
@@ -24,7 +24,7 @@ def between(old: Node | None, new: Node | None) -> list[Change]:
     # The name of a result's only table would start every label.
     tops = [node.entries for node in (old, new) if isinstance(node, Record)]
     entries = [(key, entry) for top in tops for key, entry in top.items()]
-    if len(dict(entries)) == 1 and any(isinstance(entry, Table) for _, entry in entries):
+    if len(dict(entries)) == 1 and any(isinstance(entry, RecordList) for _, entry in entries):
         old, new = (n.entries[entries[0][0]] if isinstance(n, Record) else n for n in (old, new))
     return list(_compare(old, new, ()))
 

@@ -36,7 +36,7 @@ class Part(NamedTuple):
 class Contents:
     caveats: list[str]
     report: SyntaxTreeNode
-    rows: list[records.Row]
+    rows: list[records.FlatRecord]
     has_trail: bool
     trail: list[list[str]]
     listed: dict[int | None, Source]

@@ -107,7 +107,7 @@ class _Writer:
         label = self.labels.setdefault(source, str(source.id or f"x{len(self.labels) + 1}"))
         return f"[^{label}]"
 
-    def data(self, rows: list[records.Row]) -> str:
+    def data(self, rows: list[records.FlatRecord]) -> str:
         columns = records.columns(rows)
         header = [_line(records.heading(name)) for name in columns.values()]
         body = [["; ".join(map(self.value, row.get(name, []))) for name in columns] for row in rows]

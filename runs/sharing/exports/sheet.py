@@ -33,7 +33,7 @@ Cell = str | Number | Link
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    row: records.Row
+    row: records.FlatRecord
     assessments: Assessments
     status: str
     note: str

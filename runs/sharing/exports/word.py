@@ -116,7 +116,7 @@ class _Writer:
                 runs.append(run(",", "note"))
         return "".join(runs)
 
-    def data(self, rows: list[records.Row]) -> Iterator[str]:
+    def data(self, rows: list[records.FlatRecord]) -> Iterator[str]:
         headings = {key: records.heading(name) for key, name in records.columns(rows).items()}
         if len(rows) > 1 and len(headings) <= MAX_DATA_COLUMNS:
             body = [[cell(self.values(row.get(key, []))) for key in headings] for row in rows]

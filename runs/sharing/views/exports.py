@@ -17,7 +17,6 @@ from runs.research import status_text
 from runs.results import fields, records
 from runs.sharing.exports import csvfile, markdown, sheet
 from runs.sharing.exports.cover import Cover
-from runs.tables import grid
 
 SANDBOX = "Sandbox: invented data, not from Seltz."
 TRAIL = "Internal copy with review trail: it holds Seltz’s values and the team’s notes and names."
@@ -51,27 +50,8 @@ def run(request: Request, run_id: int, extension: str) -> HttpResponse:
     return error_page(404, "This run has no table", "Export it as Word or Markdown instead.")
 
 
-def batch(request: Request, batch_id: int, extension: str) -> HttpResponse:
-    batch = permissions.find(permissions.batches(request.user), batch_id)
-    cover = make_cover(request, batch.query, batch.created_at, batch.get_absolute_url())
-    site, lines = site_url(request), list[sheet.Line]()
-    for entry in grid.entries(batch.rows.all()):
-        row, run = entry.row, entry.row.run
-        extras: dict[str, sheet.Cell] = {}
-        if not batch.output_schema:
-            cited = [f"[{source.id}] {source.url}" for source in entry.sources]
-            extras |= {"Report": entry.report, "Sources": "\n".join(cited)}
-        if cover.has_trail:
-            link = site + run.get_absolute_url() if run else ""
-            extras["Run"] = sheet.Link(link, link)
-        caveat = status_text.caveat(run) if run and run.status == Status.COMPLETED else ""
-        note = " ".join(filter(None, [row.problem and f"{row.problem}.", caveat]))
-        status = status_text.row_status(row)
-        lines += [
-            sheet.Line(record, entry.assessments, status, note, row.cells, extras)
-            for record in entry.records
-        ]
-    return spreadsheet(sheet.Table(lines, batch.columns), cover, extension)
+def table(request: Request, table_id: int, extension: str) -> HttpResponse:
+    raise Http404
 
 
 def make_cover(

@@ -9,7 +9,7 @@ from decimal import Decimal, InvalidOperation
 from runs.evidence.matching import dates, numbers
 from runs.evidence.matching.text import SearchableText
 from runs.results.citations import MARKER
-from runs.results.fields import Items, Node, Record, Table, Value, is_no_answer
+from runs.results.fields import Items, Node, Record, RecordList, Value, is_no_answer
 
 _WORD = re.compile(r"\w+|\S")
 _THOUSANDS_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9]{3}(?![0-9]))")
@@ -34,7 +34,7 @@ def is_amount(value: Value) -> bool:
 
 def items_of(node: Node | None) -> list[Node] | None:
     """What a list holds, leaving out nulls. None if it is no list."""
-    if isinstance(node, Table | Items):
+    if isinstance(node, RecordList | Items):
         return [item for item in _items(node) if not is_null(item)]
     return [] if isinstance(node, Value) and node.data == [] else None
 
@@ -59,8 +59,8 @@ def _is_bare_price(value: Value) -> bool:
     return bool(_VERSION.fullmatch(value.text) and _PRICE.search(value.path.rpartition(".")[2]))
 
 
-def _items(node: Table | Items) -> list[Node]:
-    return list(node.rows if isinstance(node, Table) else node.items)
+def _items(node: RecordList | Items) -> list[Node]:
+    return list(node.rows if isinstance(node, RecordList) else node.items)
 
 
 @functools.lru_cache(16384)

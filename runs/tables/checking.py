@@ -1,0 +1,80 @@
+"""Checking the sources of what a table shows. Each batch fetches its own pages, so a refresh
+is checked against fresh ones."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from django.conf import settings
+
+from runs.core import permissions
+from runs.core.lock import write_lock
+from runs.evidence import checks
+from runs.models import Batch, BatchKind, Cell, Check, Run, Table, User
+from runs.results import result
+from runs.tables import batches
+
+RUNS_PER_SLICE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    items: list[tuple[int, str, list[str]]]
+    """For each run: its id, its scope, and the pages that it adds."""
+
+    @property
+    def pages(self) -> int:
+        return sum(len(urls) for *_, urls in self.items)
+
+    @property
+    def cost(self) -> Decimal:
+        return settings.SELTZ_PAGE_PRICE * self.pages
+
+
+def shown_runs(table: Table) -> Any:
+    cells = Cell.objects.filter(column__table=table, column__is_hidden=False, row__removed_at=None)
+    return cells.exclude(column__path=None).exclude(answer=None).values("answer__run")
+
+
+def estimate(table: Table) -> Estimate:
+    runs = Run.objects.filter(pk__in=shown_runs(table)).select_related("body").order_by("id")
+    checked = set(Check.objects.filter(run__in=runs).values_list("run", flat=True))
+    cited: dict[str, dict[int, list[str]]] = defaultdict(dict)
+    for run in runs.iterator(200):
+        cited[run.scope][run.id] = result.cited_urls(run.body.output)
+    items = []
+    for scope, by_run in cited.items():
+        unfetched = set(checks.unfetched(scope, (url for urls in by_run.values() for url in urls)))
+        for run_id, urls in by_run.items():
+            new = [url for url in urls if url in unfetched]
+            unfetched.difference_update(new)
+            if new or run_id not in checked:
+                items.append((run_id, scope, new))
+    return Estimate(items)
+
+
+def start(user: User, table: Table, wanted: Estimate) -> Batch:
+    permissions.require_submitter(user)
+    with write_lock():
+        batches.require_unchanged(table)
+        return batches.create(
+            user, table, BatchKind.CHECK, wanted.cost, wanted.items, RUNS_PER_SLICE
+        )
+
+
+def take_in(batch: Batch, items: list[Any]) -> None:
+    for scope in dict.fromkeys(scope for _, scope, _ in items):
+        own = [item for item in items if item[1] == scope]
+        wanted = checks.Estimate(
+            scope, [run_id for run_id, *_ in own], [u for *_, urls in own for u in urls]
+        )
+        checks.start_reserved(batch.owner, wanted)
+        batch.reserved = max(batch.reserved - wanted.cost, Decimal(0))
+    batch.save(update_fields=["reserved"])
+
+
+def under_way(table: Table) -> int:
+    """How many of its runs are being checked."""
+    asked = Check.objects.filter(asked_at__isnull=False, run__answers__row__table=table)
+    return asked.values("run").distinct().count()

@@ -1,0 +1,76 @@
+"""How far a batch has come. Each question is counted once, as Seltz would count it."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from django.db.models import Count, Q, Sum
+
+from runs.core import guard
+from runs.models import AT_SELTZ, Batch, Status
+from runs.tables.cells import FAILED
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    batch: Batch
+    done: int
+    failed: int
+    cancelled: int
+    """After Seltz had started them, so they are billed."""
+    under_way: int
+    queued: int
+    held: int
+    not_sent: int
+    cost: Decimal
+    held_cost: Decimal
+    is_preparing: bool
+
+    @property
+    def ended(self) -> int:
+        return self.done + self.failed + self.cancelled
+
+    @property
+    def is_active(self) -> bool:
+        return bool(self.is_preparing or self.under_way or self.queued or self.held)
+
+    @property
+    def shown(self) -> guard.Shown:
+        """What resuming it would pay for."""
+        return guard.price(self.held_cost)
+
+    def __str__(self) -> str:
+        parts = {
+            "done": self.done,
+            "failed": self.failed,
+            "cancelled after starting": self.cancelled,
+            "under way": self.under_way,
+            "queued": self.queued,
+            "held": self.held,
+            "not sent": self.not_sent,
+        }
+        return ", ".join(f"{count:,} {words}" for words, count in parts.items() if count)
+
+
+def of(batch: Batch) -> Progress:
+    is_queued, is_cancelled = Q(status=Status.QUEUED), Q(status=Status.CANCELLED)
+    groups = {
+        "done": Q(status=Status.COMPLETED),
+        "failed": Q(status__in=FAILED),
+        "cancelled": is_cancelled & ~Q(seltz_id=None),
+        "under_way": Q(status__in=AT_SELTZ),
+        "queued": is_queued & Q(held_because=""),
+        "held": is_queued & ~Q(held_because=""),
+        "not_sent": is_cancelled & Q(seltz_id=None),
+    }
+    totals = {
+        "total": Sum("cost", default=0),
+        "held_cost": Sum("cost", filter=groups["held"], default=0),
+    }
+    counts = batch.runs.aggregate(**totals, **{n: Count("id", filter=q) for n, q in groups.items()})
+    unsent = batch.answers.filter(run=None).aggregate(
+        all=Count("id"), waiting=Count("id", filter=Q(is_waiting=True))
+    )
+    counts["queued"] += unsent["waiting"]
+    counts["not_sent"] += unsent["all"] - unsent["waiting"]
+    counts["cost"] = counts.pop("total") + batch.reserved
+    return Progress(batch, **counts, is_preparing=batch.slices.exists())

@@ -1,0 +1,125 @@
+"""The list of tables, a table's grid, and a cell's panel."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+
+from runs.core import permissions
+from runs.core.http import Request
+from runs.core.ids import parse_id
+from runs.core.live import live_page
+from runs.evidence import views as evidence
+from runs.models import Column, Row, Table
+from runs.notifications import inbox
+from runs.research import status_text
+from runs.tables import checking, grid, history, rebuild
+from runs.tables.view import PAGE_SIZE, STATES, View
+
+TABLES_PER_PAGE = 30
+
+
+def find_table(request: Request, table_id: int) -> Table:
+    return permissions.find(permissions.tables(request.user), table_id)
+
+
+def find_cell(table: Table, row_id: int, key: int) -> tuple[Row, Column]:
+    if not (column := table.columns.filter(key=key).first()):
+        raise Http404
+    return permissions.find(table.rows.all(), row_id), column
+
+
+def index(request: Request) -> HttpResponse:
+    page = Paginator(permissions.tables(request.user).order_by("-id"), TABLES_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    tables = [
+        (
+            table,
+            table.rows.filter(removed_at=None).count(),
+            table.batches.filter(to_announce=True).exists(),
+        )
+        for table in page
+    ]
+    return render(request, "tables/list.html", {"page": page, "tables": tables})
+
+
+def show(request: Request, table_id: int) -> HttpResponse:
+    table = find_table(request, table_id)
+    return live_page(request, "tables/table.html", table.revision, lambda: _context(request, table))
+
+
+def _context(request: Request, table: Table) -> dict[str, Any]:
+    view = View.of(table, request.GET)
+    page = Paginator(view.row_ids(), PAGE_SIZE).get_page(request.GET.get("page"))
+    rows = grid.rows(list(page), view.columns)
+    shown = grid.batches_shown(table, parse_id(request.GET.get("batch", "")))
+    for progress in shown:
+        inbox.mark_read(request.user, path=progress.batch.get_absolute_url())
+    return {
+        "table": table,
+        "view": view,
+        "page": page,
+        "rows": rows,
+        "headings": grid.headings(view.columns, rows),
+        "questions": {question.key: question for question in table.questions.all()},
+        "states": STATES,
+        "counts": view.counts(),
+        "batches": shown,
+        "offer": grid.offer(table) if table.source_id else None,
+        "being_checked": checking.under_way(table),
+    }
+
+
+@never_cache
+def cell(request: Request, table_id: int, row_id: int, key: int) -> HttpResponse:
+    """Its sources, age and history, and one value's evidence: a panel, or a page of its own."""
+    row, column = find_cell(table := find_table(request, table_id), row_id, key)
+    if request.method == "POST":
+        return _review(request, table, row)
+    reader = history.Reader()
+    answers = reader.answers(row.answers.filter(question_key=column.question_key or 0))[row.pk]
+    entries = [] if row.inputs.get(str(key)) else reader.entries(column, answers)
+    entry, last = history.shown(entries), next((a.run for a in reversed(answers) if a.run), None)
+    stored = row.cells.filter(Q(column=column) | Q(column__is_name=True)).select_related("column")
+    context = {
+        "table": table,
+        "row": row,
+        "column": column,
+        "cell": next((c for c in stored if c.column == column), None),
+        "name": next((c.text for c in stored if c.column.is_name), ""),
+        "entry": entry,
+        "entries": entries,
+        "last_run": None if column.is_input else last,
+        "last_words": last and status_text.describe(last, False, ""),
+    }
+    if entry and entry.originals:
+        value = next(
+            (v for v in entry.originals if v.key == request.GET.get("key")), entry.originals[0]
+        )
+        context |= evidence.panel_context(entry.run, value)
+    return render(
+        request, "tables/cell_panel.html" if request.htmx else "tables/cell.html", context
+    )
+
+
+def _review(request: Request, table: Table, row: Row) -> HttpResponse:
+    """As on the run's page, and the row shows it at once."""
+    answer = permissions.find(row.answers.exclude(run=None), request.GET.get("answer", ""))
+    response = evidence.value(request, answer.run_id or 0)
+    rebuild.rebuild(table, only=row.pk)
+    return response
+
+
+def next_to_review(request: Request, table_id: int) -> HttpResponse:
+    view = View.of(table := find_table(request, table_id), request.GET)
+    is_back = "back" in request.GET
+    found = grid.next_to_review(view, parse_id(request.GET.get("after", "")) or 0, is_back)
+    if found is None:
+        return redirect(table.get_absolute_url() + view.query())
+    page, row_id = found
+    place = f"#{'last' if is_back else 'first'}-{row_id}"
+    return redirect(table.get_absolute_url() + view.query(page=page) + place)
