@@ -11,7 +11,7 @@ USAGE = """\
 Usage: seltzdash COMMAND [--help]
 
   serve            Set up and run everything
-  batch FILE       Ask one question about every row of a spreadsheet
+  batch FILE       Make a table from a spreadsheet, or add to one
   token USER       Make a personal API token
   backup FILE      Copy the SQLite database
   changepassword   Set someone's password

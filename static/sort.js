@@ -2,7 +2,7 @@
 
 const collator = new Intl.Collator(undefined, { numeric: true });
 const params = new URLSearchParams(location.search);
-const first = document.querySelector("#values .sheet > table");
+let first;
 const COMPARISONS = { ">": [1], ">=": [0, 1], "<": [-1], "<=": [-1, 0], "=": [0] };
 
 function remember(name, value) {
@@ -56,7 +56,9 @@ document.addEventListener("click", ({ target }) => {
 for (const box of document.querySelectorAll("#only-weak, #only-open")) box.checked = params.has(box.id);
 document.addEventListener("change", ({ target }) => target.matches("#only-weak, #only-open") && remember(target.id, target.checked && "1"));
 
-if (first) {
+/** The list may arrive while the page is open. */
+function prepare() {
+  if (first || !(first = document.querySelector("#values .sheet > table"))) return;
   const headings = [...first.tHead.rows[0].cells];
   const [column, text] = document.getElementById("grid-filter")?.children ?? [];
   column?.append(...headings.map(({ textContent }, at) => new Option(textContent, `c${at + 1}`, false, params.has(`c${at + 1}`))));
@@ -69,3 +71,5 @@ if (first) {
   if (headings[Math.abs(sorted) - 1]) sort(headings[Math.abs(sorted) - 1], Math.sign(sorted));
   filter();
 }
+prepare();
+document.addEventListener("updated", prepare);

@@ -22,3 +22,18 @@ function arrive() {
 }
 arrive();
 addEventListener("hashchange", arrive);
+
+// The panel narrows the grid, which must not hide the cell that opened it.
+document.addEventListener("selected", ({ target }) => target.closest("td").scrollIntoView({ block: "nearest", inline: "nearest" }));
+
+// What was just asked is often in the last column or row, so the grid goes there once.
+let awaitsWork = new URLSearchParams(location.search).has("batch") && !location.hash;
+function showWork() {
+  const badge = awaitsWork && document.querySelector("#rows :is([data-status=queued], [data-status=pending], [data-status=running])");
+  if (!badge) return;
+  awaitsWork = false;
+  badge.closest("td").scrollIntoView({ block: "nearest", inline: "center" });
+}
+showWork();
+document.addEventListener("updated", showWork);
+for (const name of ["wheel", "pointerdown", "keydown"]) addEventListener(name, () => (awaitsWork = false), { passive: true });

@@ -8,7 +8,9 @@ from tests.support.processes import ROOT
 from tests.support.routes import routes
 
 VIEWS = ("runs/*/views.py", "runs/*/views/*.py", "runs/*/forms.py", "runs/*/forms/*.py")
-FEATURES = "runs|batches|questions|schedules|accounts|admin|static|usage|notifications|pages|shared"
+FEATURES = (
+    "runs|tables|batches|questions|schedules|accounts|admin|static|usage|notifications|pages|shared"
+)
 
 
 def test_every_route_has_a_name_of_its_own():
@@ -21,7 +23,7 @@ def test_every_route_has_a_name_of_its_own():
     [
         (("templates/**/*.html", "static/*.js", "runs/**/*.py"), rf"[\"'`]/({FEATURES})/"),
         (VIEWS, r"write_lock|\.(delete|update)\(\)|\.save\(\)|objects\.create"),
-        (VIEWS, r"get_object_or_404|(Run|Batch|StoredPage|Schedule|SavedQuestion)\.objects"),
+        (VIEWS, r"get_object_or_404|(Run|Table|Batch|StoredPage|Schedule|SavedQuestion)\.objects"),
     ],
     ids=["no literal path", "views do not write", "lookups go through permissions"],
 )

@@ -30,9 +30,8 @@ def new_table(owner: User, name: str, file: File, asked: RunRequest) -> Plan:
     columns = list[Column]()
     for heading in sheet.columns:
         column_rules.add(columns, heading)
-    first = next(iter(bind(asked.query, columns).values()))
-    used = [column for column in columns if column.key in bind(asked.query, columns).values()]
-    next((c for c in used if c is columns[0]), columns[first - 1]).is_name = True
+    used = list(bind(asked.query, columns).values())
+    columns[0 if columns[0].key in used else used[0] - 1].is_name = True
     table = Table(
         owner=owner, name=Run.title_for(name or file.name.rpartition(".")[0] or asked.query)
     )

@@ -120,9 +120,11 @@ def require_manager(user: User, batch: Batch) -> None:
 
 def _items(plan: Plan, trial: bool) -> list[dict[str, Any]]:
     """For the worker: each row, with the questions to `ask` or to leave for `later`."""
-    asked = defaultdict[int, list[int]](list)
+    now = set(plan.lines_to_ask(trial))
+    keys = [defaultdict[str, list[int]](list) for _ in plan.items]
     for line in plan.lines:
-        asked[line.item] += [] if line.problem else [line.question]
+        if not line.problem:
+            keys[line.item]["ask" if line in now else "later"].append(line.question)
     name_key = next(column.key for column in plan.columns if column.is_name)
     return [
         (
@@ -130,6 +132,6 @@ def _items(plan: Plan, trial: bool) -> list[dict[str, Any]]:
             if item.new_row
             else {"row": item.row_id}
         )
-        | {"later" if trial and at not in plan.trial_items else "ask": asked[at]}
+        | keys[at]
         for at, item in enumerate(plan.items)
     ]

@@ -34,7 +34,7 @@ class Estimate:
 
 def shown_runs(table: Table) -> Any:
     cells = Cell.objects.filter(column__table=table, column__is_hidden=False, row__removed_at=None)
-    return cells.exclude(column__path=None).exclude(answer=None).values("answer__run")
+    return cells.exclude(column__path__isnull=True).exclude(answer=None).values("answer__run")
 
 
 def estimate(table: Table) -> Estimate:

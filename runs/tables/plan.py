@@ -1,5 +1,6 @@
 """What an action on a table would ask and cost, before anything is saved or spent."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property
@@ -7,8 +8,8 @@ from typing import Any
 
 from runs.core import guard, spending
 from runs.core.refusal import Refused
-from runs.models import Column, Question, Table
-from runs.tables.questions import Filler
+from runs.models import BatchKind, Column, Question, Table
+from runs.tables.questions import Filler, shareable
 
 TRIAL = 3
 MAX_CHARACTERS = 60_000_000
@@ -37,6 +38,8 @@ class Line:
     problem: str
     price: Decimal
     """Nothing for a row that is skipped, or that shares another's run."""
+    identity: object
+    """The same for lines that share a run."""
 
 
 @dataclass
@@ -56,7 +59,8 @@ class Plan:
     def lines(self) -> list[Line]:
         fillers = {question.key: Filler(question, self.columns) for question in self.questions}
         name_key = next(column.key for column in self.columns if column.is_name)
-        lines, seen, size = [], set(), 0
+        lines, size = [], 0
+        seen: set[object] = set(self._answered())
         for at, item in enumerate(self.items):
             coming = set(item.busy)
             for key in item.questions:
@@ -74,7 +78,7 @@ class Plan:
                     raise Refused(
                         f"The questions come to over {MAX_CHARACTERS:,} characters in all."
                     )
-                identity = key, filled.text.casefold(), at if later else None
+                identity = (key, filled.digest, at) if later else (key, filled.digest)
                 is_paid = not filled.problem and identity not in seen
                 seen.add(identity)
                 coming |= set() if filled.problem else {key}
@@ -86,9 +90,19 @@ class Plan:
                         filled.text,
                         filled.problem,
                         price * is_paid,
+                        identity,
                     )
                 )
         return lines
+
+    def _answered(self) -> Iterable[tuple[int, str]]:
+        if self.kind != BatchKind.ROWS:
+            return ()
+        return shareable(self.table).values_list("question_key", "asked")
+
+    @property
+    def has_work(self) -> bool:
+        return bool(self.paid or self.new_rows) or not all(column.pk for column in self.columns)
 
     @cached_property
     def paid(self) -> list[Line]:
@@ -109,6 +123,11 @@ class Plan:
     @cached_property
     def trial_items(self) -> set[int]:
         return set(list(dict.fromkeys(line.item for line in self.paid))[:TRIAL])
+
+    def lines_to_ask(self, trial: bool) -> list[Line]:
+        """A trial takes along the rows that share its runs, or the rest would pay for them again."""
+        later = {x.identity for x in self.paid if trial and x.item not in self.trial_items}
+        return [x for x in self.lines if not x.problem and x.identity not in later]
 
     def cost(self, trial: bool = False) -> Decimal:
         return sum(

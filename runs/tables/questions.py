@@ -4,9 +4,11 @@ import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from django.db.models import QuerySet
+
 from runs.core import submit
 from runs.core.refusal import Refused
-from runs.models import Column, Question
+from runs.models import ACTIVE, Answer, Column, Question, Status, Table
 from runs.research import placeholders
 
 
@@ -19,6 +21,12 @@ class Filled:
     def digest(self) -> str:
         """Rows whose questions differ only in letter case share one run."""
         return hashlib.sha256(self.text.casefold().encode()).hexdigest()[:32]
+
+
+def shareable(table: Table) -> QuerySet[Answer]:
+    """A new row takes one of these instead of paying for the same question, oldest first."""
+    batches = table.batches.values("id")
+    return Answer.objects.filter(batch__in=batches, run__status__in=(*ACTIVE, Status.COMPLETED))
 
 
 def name_key(name: str) -> str:

@@ -7,11 +7,11 @@ from django.db.models import F
 
 from runs.core import cancel, lifecycle, spending, submit
 from runs.core.lock import write_lock
-from runs.models import Answer, Batch, Cell, Column, Row, Run, Status, Table
+from runs.models import Answer, Batch, BatchKind, Cell, Column, Row, Run, Status, Table
 from runs.tables import cells, inheritance
 from runs.tables import columns as column_rules
 from runs.tables.history import Reader
-from runs.tables.questions import Filled, Filler
+from runs.tables.questions import Filled, Filler, shareable
 
 ROWS_AT_ONCE = 50
 CELL_FIELDS = [f.name for f in Cell._meta.fields if f.name not in ("id", "row", "column")]
@@ -133,9 +133,9 @@ def _send(
 
 def _send_for(batch: Batch, ready: list[tuple[Answer, Filled]], fillers: dict[int, Filler]) -> None:
     """Never for more than the batch reserved."""
-    earlier = batch.answers.filter(asked__in=[filled.digest for _, filled in ready]).exclude(
-        run=None
-    )
+    own = batch.answers.exclude(run=None)
+    earlier = shareable(batch.table) | own if batch.kind == BatchKind.ROWS else own
+    earlier = earlier.filter(asked__in=[filled.digest for _, filled in ready])
     run_ids = {
         (key, asked): run for key, asked, run in earlier.values_list("question_key", "asked", "run")
     }

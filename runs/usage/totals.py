@@ -10,7 +10,7 @@ from django.db.models import Count, F, Q, Sum
 from django.utils import timezone
 
 from runs.core import spending
-from runs.models import Run
+from runs.models import Batch, Run
 
 # Every time zone's day starts on a quarter of an hour.
 QUARTER_HOUR = 15 * 60 * 10**6
@@ -59,6 +59,10 @@ def of(month: date) -> Usage:
             _add(sent, cost, usage.sent, usage.efforts[effort], usage.outcomes[outcome])
         else:
             _add(count, cost, usage.queued)
+    reserving = Batch.objects.filter(reserved__gt=0) if month == spending.this_month() else ()
+    for batch in reserving:
+        today = usage.days[timezone.localdate()]
+        _add(0, batch.reserved, today, usage.whole, usage.people[batch.owner_id], usage.queued)
     pages = spending.pages_in(month).values_list("asked_by", "asked_at").annotate(Sum("cost"))
     for person, asked_at, cost in pages:
         day = timezone.localdate(asked_at)

@@ -58,8 +58,12 @@ def tour(tab):
     tab.get_by_label("Or paste them").fill("Company\tCode\nLumenmoss\t1\n\t2")
     tab.get_by_label("Name", exact=True).fill("ceo")
     yield tab.get_by_role("button", name="Preview").click()
-    tab.get_by_role("button", name="Run it").click()
-    yield expect_status(tab, "completed")
+    tab.get_by_role("button", name="Ask it").click()
+    tab.locator("[data-grounding=cited] .text").click()
+    yield tab.get_by_role("link", name="Read the report").wait_for()
+    table = tab.url.partition("?")[0]
+    for path in ("questions/new/", "rows/new/", "refresh/", "check/", "share/", "schedule/"):
+        yield tab.goto(table + path)
     tab.goto(run)
     tab.get_by_role("link", name="Run again").click()
     tab.get_by_label("Question", exact=True).fill("Quillfeather and Zephyrquay [sandbox: 0s]")
@@ -69,7 +73,7 @@ def tour(tab):
     yield tab.get_by_role("button", name="Start the schedule").click()
     yield tab.get_by_role("link", name="Delete").click()
     for path in (
-        "/batches/",
+        "/tables/",
         "/questions/",
         "/usage/",
         "/schedules/",

@@ -10,13 +10,12 @@ from django.db import connection
 from django.test import Client
 
 from runs.core import spending
-from runs.core.submit import RunRequest
 from runs.models import Review, StoredPage, Team
 from runs.sharing import public_links
-from runs.tables import batches, plan
 from runs.worker import leases
 from tests.conftest import fresh
 from tests.support.forms import hidden
+from tests.support.tables import start_batch
 
 PAGES = ["quillfeather-robotics-profile", "quillfeather-robotics-annual-results#top", "gone.pdf"]
 DATA = {
@@ -125,20 +124,15 @@ def test_a_hanging_fetch_delays_no_poll(run, page, ask, tick, seltz):
 def test_a_batch_fetches_a_shared_page_once(analyst, page, tick):
     inner = {"schema": {"properties": {"ceo": {}, "listed": {}}}}
     schema = json.dumps({"type": "json_schema", "json_schema": inner})
-    planned = plan.make(b"A\nQuillfeather 1\nQuillfeather 2\nNobody", "{A}", 99)
-    batch = batches.start(analyst, RunRequest("{A}", schema), planned, "", trial=False)
+    table = start_batch(analyst, "A\nQuillfeather 1\nQuillfeather 2\nNobody", schema=schema).table
     tick(6, times=4)
-    url = batch.get_absolute_url()
+    url = table.get_absolute_url()
     assert "for about $0.02" in page.get(f"{url}check/").text
     refused = page.post(f"{url}check/", {"seen": '{"price": "$0.01"}'})
     assert "the price went from $0.01 to $0.02" in refused.text and not StoredPage.objects.exists()
     page.post(f"{url}check/", hidden(page.get(f"{url}check/")))
-    assert "Checking sources" in page.get(url).text
-    tick()
+    tick(times=3)
     assert (StoredPage.objects.count(), page.get(url).text.count('data-evidence="found"')) == (2, 2)
-    assert page.get(f"{url}?show=open").text.count("<tbody") == 2
-    assert "The chief executive of" in page.get(f"{url}export.csv?trail=1").text
-    assert "The chief executive of" not in page.get(f"{url}export.csv").text
 
 
 def test_a_review_is_kept_beside_seltzs_value_and_exported(checked, page):

@@ -1,6 +1,6 @@
-from runs.core.submit import RunRequest
 from runs.models import Delivery, Destination, Notification, User
-from runs.tables import batches, plan
+from runs.tables import batches, refresh
+from tests.support.tables import start_batch
 
 
 def test_an_ended_run_is_announced_once_on_each_route(finished, tick, inbox, webhook, page):
@@ -24,13 +24,13 @@ def test_mail_is_by_choice_and_imports_are_silent(finished, tick, inbox, seltz):
 
 
 def test_a_batch_sends_one_message(analyst, tick, webhook):
-    planned = plan.make(b"A\n1\n2\n3\n4\n5", "{A}", 99)
-    batch = batches.start(analyst, RunRequest("{A}"), planned, "", trial=True)
+    batch = start_batch(analyst, "A\n1\n2\n3\n4\n5", trial=True)
     tick(6, times=4)
-    batches.run_rows(batch, analyst, "waiting")
+    batch.table.refresh_from_db()
+    batches.start(analyst, refresh.plan(batch.table, rest_of=batch))
     tick(6, times=4)
     (hook,) = webhook.received
-    assert "5 completed, 0 failed" in hook["message"]
+    assert "2 done" in hook["message"]
 
 
 def test_a_failed_delivery_is_recorded_and_retried(finished, tick, webhook, caplog):

@@ -4,23 +4,17 @@ import re
 
 import pytest
 
-from runs.core.submit import RunRequest
 from runs.models import Notification, Run, Schedule, SeltzHealth, StoredPage, Team, User
-from runs.tables import batches, plan
 from tests.conftest import fresh
 from tests.support.forms import hidden
 from tests.support.processes import free_port
+from tests.support.tables import numbered, start_batch
 
 DAY = 86400
 
 
 def banner(page):
     return "".join(re.findall(r'data-problem="(\w+)"', page.get("/notifications/header/").text))
-
-
-def start_batch(owner, rows):
-    planned = plan.make(("A\n" + "\n".join(map(str, range(rows)))).encode(), "{A}", 99)
-    return batches.start(owner, RunRequest("{A}"), planned, "", trial=False)
 
 
 def restore():
@@ -68,7 +62,7 @@ def test_after_a_day_of_waiting_the_owner_is_asked(ask, tick, seltz, page, colle
 
 def test_a_batch_that_takes_days_is_not_held_while_it_moves(analyst, tick, seltz):
     Team.change(batch_concurrency=1)
-    start_batch(analyst, 4)
+    start_batch(analyst, numbered(4))
     for _ in range(4):
         tick(times=2), tick(DAY * 0.6)
     assert len(seltz.started) == 4
@@ -76,12 +70,12 @@ def test_a_batch_that_takes_days_is_not_held_while_it_moves(analyst, tick, seltz
 
 def test_a_deactivated_persons_rows_wait_for_an_admin(analyst, tick, seltz, admin_client):
     Team.change(batch_concurrency=2)
-    batch = start_batch(analyst, 5)
-    tick()
+    batch = start_batch(analyst, numbered(5))
+    tick(times=2)
     User.objects.filter(pk=analyst.pk).update(is_active=False)
     tick(6, times=6)
     assert len(seltz.started) == 2 and Notification.objects.get().user.is_admin
-    assert "Send 3 for $1.50" in admin_client.get(batch.get_absolute_url()).text
+    assert "Send the 3 held for $1.50" in admin_client.get(batch.table.get_absolute_url()).text
     admin_client.post(f"{batch.get_absolute_url()}resume/")
     tick(6, times=6)
     assert len(seltz.started) == 5

@@ -8,6 +8,7 @@ from django.apps import apps
 from django.test import Client
 
 from runs.models import ACTIVE, Destination, Run, Schedule, User
+from runs.tables import jobs
 from tests.support.processes import PASSWORD, ROOT
 from tests.upgrade.conftest import FACTS, lines
 
@@ -57,21 +58,25 @@ def test_every_old_link_opens(upgraded):
 
 
 def test_everything_is_as_it_was_left(upgraded):
+    while jobs.step():  # The worker builds the cells of each table.
+        pass
     rows, analyst = lines("rows.jsonl"), Client()
     kept = (
         "run",
         "transition",
         "review",
         "storedpage",
-        "batchrow",
+        "row",
         "notification",
         "delivery",
         "user",
     )
-    counts = Counter(row["model"].replace("notice", "notification") for row in rows)
+    counts = Counter(
+        row["model"].replace("notice", "notification").replace("batchrow", "row") for row in rows
+    )
     for name in kept:
         assert apps.get_model("runs", name).objects.count() == counts[f"runs.{name}"], name
-    assert dict(Run.objects.values_list("id", "body__envelope")) == {
+    assert {run.id: run.body.envelope for run in Run.objects.all()} == {
         row["pk"]: row["fields"]["envelope"] for row in rows if row["model"] == "runs.body"
     }
 

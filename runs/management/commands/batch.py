@@ -43,7 +43,7 @@ class Command(BaseCommand):
             self.describe(plan := _plan(user, **options))
             if options["dry_run"]:
                 self.stdout.write("\n".join(" ".join(line.text.splitlines()) for line in plan.paid))
-            elif plan.paid or plan.new_rows:
+            elif plan.has_work:
                 self.stdout.write(settings.SITE_URL + batches.start(user, plan).get_absolute_url())
         except OSError as error:
             raise CommandError(f"Cannot read {error.filename}: {error.strerror}.") from None
@@ -67,7 +67,7 @@ class Command(BaseCommand):
 
 
 def _plan(
-    user: User,
+    payer: User,
     file: Path | None,
     table: str | None,
     query: str,
@@ -81,12 +81,12 @@ def _plan(
     output_schema = check.validated(schema.read_text("utf-8") if schema else "")
     asked = RunRequest(query.strip(), output_schema, options["effort"])
     if not table and rows and asked.query and not options["refresh"]:
-        return actions.new_table(user, "", rows, asked)
+        return actions.new_table(payer, "", rows, asked)
     if not table or sum(map(bool, (rows, asked.query, options["refresh"]))) != 1:
         raise CommandError(USAGE)
     if not asked.query and (schema or asked.effort):
         raise CommandError("--schema and --effort belong to a question. Give them with --query.")
-    found = permissions.find(permissions.tables(user), table)
+    found = permissions.find(permissions.tables(payer), table)
     if rows:
         return actions.new_rows(found, rows)
     return actions.new_question(found, asked) if asked.query else refresh.plan(found)

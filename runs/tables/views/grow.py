@@ -1,5 +1,6 @@
 """Each paid action on a table shows its questions and price, and starts only what it showed."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -89,36 +90,27 @@ def add_rows(request: Request, table_id: int) -> HttpResponse:
 
 def ask_again(request: Request, table_id: int) -> HttpResponse:
     """The address says what to ask, so that any link can lead to a preview."""
-    view, form = (
-        View.of(table := _managed(request, table_id), request.GET),
-        RefreshForm(request.GET),
-    )
-    rows, keys = view.rows(), request.GET.getlist("column")
+    view = View.of(table := _managed(request, table_id), request.GET)
+    choices = request.POST if "cells" in request.POST else request.GET
+    form, rows, keys = RefreshForm(choices), view.rows(), choices.getlist("column")
     if row_ids := request.GET.getlist("row"):
         rows = rows.filter(pk__in=[parse_id(given) or 0 for given in row_ids])
+    rest = request.GET.get("rest")
+    rest_of = permissions.find(table.batches.all(), rest) if rest else None
     columns = [column for column in view.all_columns if str(column.key) in keys]
-    rest_of = (
-        permissions.find(table.batches.all(), given) if (given := request.GET.get("rest")) else None
-    )
-    context = {
-        "table": table,
-        "view": view,
-        "chosen": columns,
-        "row_ids": row_ids,
-        "rest_of": rest_of,
-    }
-    context["questions"] = list(table.questions.all())
+    columns = columns or (view.all_columns if rest_of else view.columns)
 
     def make() -> Plan:
         return refresh.plan(table, rows, columns, form.cleaned_data["cells"], rest_of)
 
-    return _preview(request, "tables/refresh.html", form, make, context)
+    context = {"table": table, "view": view, "chosen": columns, "row_ids": row_ids}
+    return _preview(request, "tables/refresh.html", form, make, context | {"rest_of": rest_of})
 
 
 def run_again(request: Request, run_id: int) -> HttpResponse:
     """A row's run is asked again through its table, so that the answer fills that row."""
     run = permissions.find_run(request.user, run_id, batch__isnull=False)
-    answers = list(run.answers.filter(record=None).select_related("row"))
+    answers = list(run.answers.filter(record__isnull=True).select_related("row"))
     if not answers:
         return redirect(
             "find_more",
@@ -190,16 +182,14 @@ def _choices(request: Request) -> dict[str, Any]:
 def _preview(
     request: Request, template: str, form: Form, make: Callable[[], Plan], context: dict[str, Any]
 ) -> HttpResponse:
-    start = (
-        request.POST.get("start") if "seen" in request.POST else None
-    )  # Only what was previewed.
+    start = "seen" in request.POST and request.POST.get("start")  # Only what was previewed.
     if start and (earlier := guard.earlier(request)):
         return earlier
     try:
         if form.is_valid():
             plan = make()
             context |= {"plan": plan, "shown": plan.shown}
-            if start:
+            if start and (plan.has_work or request.POST["seen"] != json.dumps(plan.shown)):
                 return guard.press(
                     request,
                     lambda: batches.start(request.user, plan, start == "trial"),
@@ -207,7 +197,7 @@ def _preview(
                 )
             spending.require_room(request.user, plan.cost())
     except MissingHeader as error:
-        context |= {"problem": str(error), "missing_header": error.header}
+        context |= {"refusal": str(error), "missing_header": error.header}
     except (Refused, TableError) as error:
-        context |= {"problem": str(error), "is_over_limit": isinstance(error, spending.OverLimit)}
+        context |= {"refusal": str(error), "is_over_limit": isinstance(error, spending.OverLimit)}
     return render(request, template, context | {"form": form})
