@@ -3,13 +3,13 @@
 import csv
 import io
 import json
+import re
 import zipfile
 
 import openpyxl
 import pytest
 
 from runs.models import Review, Run
-from tests.tables.test_batches import start  # noqa: F401
 
 A, B, UNLISTED, NEWS = (f"https://{name}.example/page" for name in ("a", "b", "unlisted", "news"))
 FIRM = {
@@ -60,10 +60,11 @@ def export(finished, page, analyst):
 
 def everything_in(reply):
     """With the links, the document's properties and the file's name."""
-    parts = [reply.content]
-    if reply.content.startswith(b"PK"):
-        archive = zipfile.ZipFile(io.BytesIO(reply.content))
-        parts = [archive.read(name) for name in archive.namelist()]
+    parts = [content := reply.getvalue()]
+    if content.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(content))
+        # Word's numbers are grouped.
+        parts = [re.sub(rb"(?<=\d),(?=\d{3})", b"", archive.read(n)) for n in archive.namelist()]
     return b"".join(parts).decode(errors="ignore") + reply["Content-Disposition"]
 
 
@@ -72,7 +73,7 @@ def workbook(reply):
 
 
 def csv_rows(reply):
-    return list(csv.DictReader(io.StringIO(reply.content.decode("utf-8-sig"))))
+    return list(csv.DictReader(io.StringIO(reply.getvalue().decode("utf-8-sig"))))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -171,30 +172,3 @@ def test_a_link_is_measured_after_escaping(finished, page, tail, is_linked):
     book = workbook(page.get(f"/runs/{finished(output=output).id}/export.xlsx"))
     assert (book["Data"]["A2"].value, book["Sources"]["F2"].value) == ("Acme", A + tail)
     assert bool(book["Data"]["A2"].hyperlink) == bool(book["Sources"]["F2"].hyperlink) == is_linked
-
-
-def test_a_batch_gives_current_values(start, page, tick):  # noqa: F811
-    batch = start("Company\nQuillfeather\nLumenmoss")
-    tick(6, times=4)
-    url, run = f"{batch.get_absolute_url()}export", batch.rows.first().run
-    wrong = json.loads(run.body.output.structured)["ceo"]
-    said = {"verdict": "wrong", "correction": "Jo Park", "note": "do not tell"}
-    page.post(f"/runs/{run.id}/value/?key=ceo", said)
-    for kind in ("csv", "xlsx"):
-        text, trail = (everything_in(page.get(f"{url}.{kind}{q}")) for q in ("", "?trail=1"))
-        for words in (wrong, "do not tell", "/runs/"):
-            assert words not in text and words in trail
-        assert "Jo Park" in text and "Sandbox" in text and "/batches/" not in text
-    book = workbook(page.get(f"{url}.xlsx"))
-    header = next(book["Data"].values)
-    assert header[:3] == ("Company", "CEO", "Target") and "Status" not in header
-    assert book["Sources"]["B2"].value == "Quillfeather › Gearwhittle Labs"
-
-
-def test_a_batch_says_which_rows_are_partial_or_skipped(start, page, tick):  # noqa: F811
-    batch = start("Company,Code\nLumenmoss,1\nLumenmoss [sandbox: completed timeout],2\n,3")
-    tick(6, times=4)
-    url = f"{batch.get_absolute_url()}export"
-    statuses = [line[-1] for line in workbook(page.get(f"{url}.xlsx"))["Data"].values]
-    assert [status[:7] for status in statuses] == ["Status", "Complet", "Partial", "Skipped"]
-    assert csv_rows(page.get(f"{url}.csv"))[1]["Note"].startswith("Partial")

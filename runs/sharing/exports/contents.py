@@ -1,6 +1,6 @@
 """What a Word or Markdown document holds, whichever of the two is written."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -32,6 +32,15 @@ class Part(NamedTuple):
     spellings: list[str]
 
 
+def parts(
+    value: Value, has_trail: bool, spell: Callable[[Value], str] = lambda v: v.text
+) -> list[Part]:
+    if not (has_trail and value.original):
+        return [Part(spell(value), REMARKS[value.grounding], value.sources, value.spellings)]
+    remark = "(marked wrong)" if value.data is None else f"(corrected to {spell(value)})"
+    return [*parts(value.original, False, spell), Part("", remark, value.sources, value.spellings)]
+
+
 @dataclass(frozen=True, slots=True)
 class Contents:
     caveats: list[str]
@@ -49,21 +58,18 @@ class Contents:
         data = original and current.data(original, assessments)
         ids = output.source_ids
         unlisted = [s for cited in output.grounding.values() for s in cited if s.id not in ids]
+        traced = data.values if data and cover.has_trail else []
         return cls(
             caveats=[*cover.caveats, *filter(None, [current.notice(data)])],
             report=SyntaxTreeNode(report.parse(output.text, ids)),
             rows=records.rows(data.root) if data and data.root else [],
             has_trail=cover.has_trail,
-            trail=trail.table(data.values, assessments) if data and cover.has_trail else [],
+            trail=trail.table(
+                (records.heading(v.path), v, trail.of(v, assessments)) for v in traced
+            ),
             listed={source.id: source for source in output.sources},
             addresses=[source.url for source in (*output.sources, *unlisted) if source.url],
         )
-
-    def parts(self, value: Value) -> list[Part]:
-        if not (self.has_trail and value.original):
-            return [Part(value.text, REMARKS[value.grounding], value.sources, value.spellings)]
-        remark = "(marked wrong)" if value.data is None else f"(corrected to {value.text})"
-        return [*self.parts(value.original), Part("", remark, value.sources, value.spellings)]
 
     def addresses_besides(self, cited: Container[str]) -> list[str]:
         # A text fragment could quote a value that the team has set aside.

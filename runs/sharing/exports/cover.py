@@ -18,10 +18,14 @@ class Cover:
     has_trail: bool = False
     link: str = ""
     """Into the dashboard, so only with the trail."""
+    first_researched_at: datetime | None = None
+    """A table's values can be of many days."""
 
     @property
     def byline(self) -> str:
-        return f"Researched on {self.researched_at.day} {self.researched_at:%B %Y}."
+        times = (self.first_researched_at or self.researched_at, self.researched_at)
+        first, last = (f"{time.day} {time:%B %Y}" for time in times)
+        return f"Researched on {last}." if first == last else f"Researched from {first} to {last}."
 
     def file_name(self, extension: str) -> str:
         # Letters with their marks, in any script, and digits. All else parts words.

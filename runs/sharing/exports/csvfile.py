@@ -1,12 +1,13 @@
 """CSV that a spreadsheet opens without running or rounding anything."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from runs.exactjson import Number
-from runs.sharing.exports.sheet import Cell
+from runs.sharing.exports.sheet import CellContent
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")
 _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
@@ -14,13 +15,15 @@ _PLAIN_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 _LOSES_DIGITS = re.compile(r"-?[0-9]{16,}|0[0-9]+|[0-9]+E[0-9]+")
 
 
-def write(grid: Iterable[Sequence[Cell]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text).writerows([_safe(cell) for cell in row] for row in grid)
-    return text.getvalue().encode("utf-8-sig")  # Excel needs the BOM to read accents.
+def write(grid: Iterable[Sequence[CellContent]]) -> Iterator[bytes]:
+    yield codecs.BOM_UTF8  # Excel needs it to read accents.
+    for row in grid:
+        text = io.StringIO()
+        csv.writer(text).writerow(map(_safe, row))
+        yield text.getvalue().encode()
 
 
-def _safe(cell: Cell) -> str:
+def _safe(cell: CellContent) -> str:
     text = str(cell)
     is_number = isinstance(cell, Number) or _PLAIN_NUMBER.fullmatch(text)
     if _LOSES_DIGITS.fullmatch(text) or (_FORMULA.match(text) and not is_number):

@@ -11,7 +11,7 @@ from markdown_it.tree import SyntaxTreeNode
 from runs.evidence.assessment import Assessments
 from runs.results import fields, links, records
 from runs.seltz.envelope import Output, Source
-from runs.sharing.exports.contents import Contents
+from runs.sharing.exports.contents import Contents, parts
 from runs.sharing.exports.cover import Cover
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~#]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
@@ -22,19 +22,19 @@ _RULES = {"text-align:left": ":--", "text-align:center": ":-:", "text-align:righ
 def write(output: Output, cover: Cover, assessments: Assessments) -> bytes:
     contents = Contents.read(output, cover, assessments)
     writer = _Writer(contents)
-    parts = [f"# {_line(cover.heading)}", cover.byline + (cover.link and f" <{cover.link}>")]
-    parts += [f"> **{_line(caveat)}**" for caveat in contents.caveats]
-    parts += [writer.blocks(contents.report) or "Seltz returned no report."]
+    blocks = [f"# {_line(cover.heading)}", cover.byline + (cover.link and f" <{cover.link}>")]
+    blocks += [f"> **{_line(caveat)}**" for caveat in contents.caveats]
+    blocks += [writer.blocks(contents.report) or "Seltz returned no report."]
     if contents.rows:
-        parts += ["## Data", writer.data(contents.rows)]
+        blocks += ["## Data", writer.data(contents.rows)]
     if table := contents.trail:
         rules = ["---"] * len(table[0])
-        parts += ["## Review trail", _table([[*map(_line, row)] for row in table], rules)]
+        blocks += ["## Review trail", _table([[*map(_line, row)] for row in table], rules)]
     if consulted := contents.addresses_besides({source.url for source in writer.labels}):
-        parts += ["## Also consulted", "\n".join(f"- {_address(url)}" for url in consulted)]
+        blocks += ["## Also consulted", "\n".join(f"- {_address(url)}" for url in consulted)]
     notes = sorted(writer.labels.items(), key=lambda note: note[0].id or math.inf)
-    parts += ["\n".join(f"[^{label}]: {_address(source.url)}" for source, label in notes)]
-    return ("\n\n".join(filter(None, parts)) + "\n").encode()
+    blocks += ["\n".join(f"[^{label}]: {_address(source.url)}" for source, label in notes)]
+    return ("\n\n".join(filter(None, blocks)) + "\n").encode()
 
 
 class _Writer:
@@ -115,7 +115,7 @@ class _Writer:
 
     def value(self, value: fields.Value) -> str:
         words = []
-        for part in self.contents.parts(value):
+        for part in parts(value, self.contents.has_trail):
             words += [_line(part.text), part.remark and f"*{_line(part.remark)}*"]
             words += ["".join(map(self.footnote, part.sources))]
         return " ".join(filter(None, words))

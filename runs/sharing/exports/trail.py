@@ -1,7 +1,8 @@
 """The review trail: what checking found for each of Seltz's values, and what the team said."""
 
+from collections.abc import Iterable
+
 from runs.evidence.assessment import Assessment, Assessments
-from runs.results import records
 from runs.results.fields import Value
 
 PARTS = [*Assessment().columns, "correction source"]
@@ -15,14 +16,13 @@ def of(value: Value, assessments: Assessments) -> dict[str, str]:
     return assessment.columns | {"correction source": cited}
 
 
-def table(values: list[Value], assessments: Assessments) -> list[list[str]]:
-    """With its header. Empty if nothing was checked or reviewed."""
+def table(named: Iterable[tuple[str, Value, dict[str, str]]]) -> list[list[str]]:
+    """From each value's name and trail, with a header. Empty if none was checked or reviewed."""
     rows = []
-    for value in values:
-        if said := of(value, assessments):
+    for name, value, said in named:
+        if said:
             verdict = ". ".join(filter(None, [said["evidence"], said["review"]]))
             original = (value.original or value).text
-            name = records.heading(value.path)
             rows.append([name, original, said["correction"], verdict, said["passage"]])
     header = ["Field", "Seltz’s value", "Correction", "Verdict", "Passage"]
     used = [column for column in range(len(header)) if any(row[column] for row in rows)]

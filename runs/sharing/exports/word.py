@@ -7,11 +7,13 @@ from itertools import zip_longest
 from markdown_it.tree import SyntaxTreeNode
 
 from runs.evidence.assessment import Assessments
-from runs.results import records
+from runs.results import report
 from runs.results.fields import Value
-from runs.seltz.envelope import Output
-from runs.sharing.exports.contents import Contents
+from runs.seltz.envelope import Output, Source
+from runs.sharing.exports import trail
+from runs.sharing.exports.contents import Contents, parts
 from runs.sharing.exports.cover import Cover
+from runs.sharing.exports.sheet import Line, SheetColumn, Spreadsheet
 from runs.sharing.exports.wordfile import WordFile
 from runs.sharing.exports.wordxml import cell, indent, paragraph, run, table
 
@@ -22,33 +24,59 @@ MAX_UNBROKEN_LINES = 20
 
 
 def write(output: Output, cover: Cover, assessments: Assessments) -> bytes:
-    writer = _Writer(Contents.read(output, cover, assessments))
-    return writer.file.save("".join(writer.body(cover)), cover)
+    contents, writer = Contents.read(output, cover, assessments), _Writer(cover)
+    body = [*writer.opening(contents.caveats), writer.report(contents.report, output.sources)]
+    if contents.rows:
+        data = Spreadsheet.of_run(contents.rows, assessments, "completed", "")
+        body += [_heading("Data"), *writer.data(data.columns, list(data.lines))]
+    body += writer.closing(contents.trail)
+    consulted = contents.addresses_besides(writer.file.numbers)
+    body += writer.addresses("Also consulted", dict.fromkeys(consulted, "•\t"))
+    return writer.file.save("".join(body), cover)
+
+
+def write_table(data: Spreadsheet, cover: Cover) -> bytes:
+    lines, writer = list(data.lines), _Writer(cover)
+    # What stands beside a list is on each of its lines, and in the trail once.
+    traced = {
+        (column.key, id(value)): (f"{line.name} › {column.heading}", value, said)
+        for line in (lines if cover.has_trail else [])
+        for column in data.columns
+        for value, said in zip(line.row.get(column.key, []), line.trail_of(column.key), strict=True)
+    }
+    body = [*writer.opening(cover.caveats), *writer.data(data.columns, lines)]
+    body += writer.closing(trail.table(traced.values()))
+    return writer.file.save("".join(body), cover)
 
 
 class _Writer:
     """Footnotes are numbered as they are made, so all text is made in reading order."""
 
-    def __init__(self, contents: Contents) -> None:
-        self.contents, self.file = contents, WordFile()
+    def __init__(self, cover: Cover) -> None:
+        self.cover, self.file = cover, WordFile()
+        self.listed: dict[int | None, Source] = {}
+        """The sources of the report that is being written."""
+        self.level = 0
 
-    def body(self, cover: Cover) -> Iterator[str]:
-        contents, file = self.contents, self.file
+    def opening(self, caveats: list[str]) -> Iterator[str]:
+        cover = self.cover
         yield paragraph(run(cover.heading), "Title" if len(cover.heading) < 300 else "Normal")
-        link = cover.link and run(" ") + file.text("Open in seltzdash", cover.link)
+        link = cover.link and run(" ") + self.file.text("Open in seltzdash", cover.link)
         yield paragraph(run(cover.byline) + link)
-        yield from (paragraph(run(caveat, "strong")) for caveat in contents.caveats)
-        yield self.blocks(contents.report.children)
-        if contents.rows:
-            yield _heading("Data")
-            yield from self.data(contents.rows)
-        if contents.trail:
-            header, *rows = contents.trail
+        yield from (paragraph(run(caveat, "strong")) for caveat in caveats)
+
+    def closing(self, traced: list[list[str]]) -> Iterator[str]:
+        if traced:
+            header, *rows = traced
             yield _heading("Review trail")
             yield table([_header(header), *([cell(run(text)) for text in row] for row in rows)])
-        yield from self.addresses("Sources", {url: f"{n}.\t" for url, n in file.numbers.items()})
-        consulted = contents.addresses_besides(file.numbers)
-        yield from self.addresses("Also consulted", dict.fromkeys(consulted, "•\t"))
+        numbers = self.file.numbers
+        yield from self.addresses("Sources", {url: f"{n}.\t" for url, n in numbers.items()})
+
+    def report(self, tree: SyntaxTreeNode, sources: Iterable[Source], level: int = 0) -> str:
+        """`level` is that of the heading which it stands under."""
+        self.listed, self.level = {source.id: source for source in sources}, level
+        return self.blocks(tree.children)
 
     def blocks(self, nodes: Iterable[SyntaxTreeNode], depth: int = 0, style: str = "Normal") -> str:
         return "".join(self.block(node, depth, style) for node in nodes)
@@ -56,7 +84,8 @@ class _Writer:
     def block(self, node: SyntaxTreeNode, depth: int, style: str) -> str:
         match node.type:
             case "heading":
-                return paragraph(self.inline(node), f"Heading{max(int(node.tag[1]) - 1, 1)}")
+                level = max(int(node.tag[1]) - 1, 1) + self.level
+                return paragraph(self.inline(node), f"Heading{level}")
             case "paragraph":
                 return paragraph(self.inline(node), style, indent(depth))
             case "bullet_list" | "ordered_list":
@@ -92,7 +121,7 @@ class _Writer:
     def inline(self, node: SyntaxTreeNode, url: str = "", *fonts: str) -> str:
         match node.type:
             case "citation":
-                return self.file.cite(self.contents.listed[node.meta["id"]].url, [])
+                return self.file.cite(self.listed[node.meta["id"]].url, [])
             case "image":
                 address = url or str(node.attrs["src"])
                 return self.file.text(f"Image: {node.content}", address, *fonts)
@@ -116,30 +145,47 @@ class _Writer:
                 runs.append(run(",", "note"))
         return "".join(runs)
 
-    def data(self, rows: list[records.FlatRecord]) -> Iterator[str]:
-        headings = {key: records.heading(name) for key, name in records.columns(rows).items()}
-        if len(rows) > 1 and len(headings) <= MAX_DATA_COLUMNS:
-            body = [[cell(self.values(row.get(key, []))) for key in headings] for row in rows]
-            yield table([_header(headings.values()), *body])
-            return
-        for number, row in enumerate(rows, 1):  # Too wide for a page, so each runs downwards.
-            if len(rows) > 1:
-                yield _heading(records.name_of(row) or f"Record {number}", 2)
-            is_short = len(row) <= MAX_UNBROKEN_LINES
-            lines = [
-                [
-                    cell(run(headings[key], "strong"), keep_with_next=is_short),
-                    cell(self.values(row[key])),
-                ]
-                for key in row
+    def data(self, columns: list[SheetColumn], lines: list[Line]) -> Iterator[str]:
+        reports = [column for column in columns if column.is_report]
+        if len(lines) != 1 and len(columns) <= MAX_DATA_COLUMNS and not reports:
+            has_status = any(line.status_text for line in lines)
+            body = [
+                [cell(self.values(column, line)) for column in columns]
+                + [cell(run(line.status_text, "em"))] * has_status
+                for line in lines
             ]
-            yield table(lines, has_header=False, shares=(1, 3))
+            headings = [column.heading for column in columns] + ["Status"] * has_status
+            yield table([_header(headings), *body])
+            return
+        written: list[Value] = []
+        for number, line in enumerate(lines, 1):  # Too wide for a page, so each runs downwards.
+            if len(lines) > 1:
+                yield _heading(line.name or f"Record {number}", 2)
+            if line.status_text:
+                yield paragraph(run(line.status_text, "em"), "Normal", "<w:keepNext/>")
+            yield self.record([column for column in columns if not column.is_report], line)
+            own = [value for column in reports for value in line.row.get(column.key, [])]
+            for value in own if own != written else []:
+                tokens = report.parse(value.text, {s.id for s in value.sources if s.id is not None})
+                yield self.report(SyntaxTreeNode(tokens), value.sources, 2)
+            written = own
 
-    def values(self, values: list[Value]) -> str:
-        return run("\n").join(map(self.value, values))
+    def record(self, columns: list[SheetColumn], line: Line) -> str:
+        filled = [c for c in columns if line.row.get(c.key) or c.key in line.inputs]
+        is_short = len(filled) <= MAX_UNBROKEN_LINES
+        rows = [
+            [cell(run(c.heading, "strong"), keep_with_next=is_short), cell(self.values(c, line))]
+            for c in filled
+        ]
+        return table(rows, has_header=False, shares=(1, 3)) if rows else ""
 
-    def value(self, value: Value) -> str:
-        shows_correction = value.grounding == "corrected" and not self.contents.has_trail
+    def values(self, column: SheetColumn, line: Line) -> str:
+        if column.key in line.inputs:
+            return run(str(line.inputs[column.key]))
+        return run("\n").join(self.value(column, value) for value in line.row.get(column.key, []))
+
+    def value(self, column: SheetColumn, value: Value) -> str:
+        shows_correction = value.grounding == "corrected" and not self.cover.has_trail
         fonts = ["corrected"] if shows_correction else []
         return run(" ").join(
             run(part.text, *fonts)
@@ -147,7 +193,7 @@ class _Writer:
             + run(part.remark, "em")
             + run("\u00a0" if part.sources else "")  # Hard by a number, a mark reads as a power.
             + run(",", "note").join(self.file.cite(s.url, part.spellings) for s in part.sources)
-            for part in self.contents.parts(value)
+            for part in parts(value, self.cover.has_trail, column.text_of)
         )
 
     def addresses(self, title: str, markers: dict[str, str]) -> Iterator[str]:

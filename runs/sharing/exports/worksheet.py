@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Any
 
 from markdown_it.common.normalize_url import normalizeLink
@@ -10,19 +10,27 @@ from markdown_it.common.normalize_url import normalizeLink
 from runs.exactjson import Number
 from runs.results import links
 from runs.sharing.exports.cover import printable
-from runs.sharing.exports.sheet import Cell, Link
+from runs.sharing.exports.sheet import CellContent, Formatted, Link
 
 # Excel's own limits.
 MAX_CELL_LENGTH = 32_767
 MAX_URL_LENGTH = 2_079
 MAX_LINKS = 65_000
 MAX_COLUMNS = 16_384
+MAX_ROWS = 1_048_576
 
 MIN_WIDTH, MAX_WIDTH = 8, 64
 LINE_HEIGHT = 15
 MAX_LINES = 10  # A whole report would make its row taller than the screen.
 STYLES: dict[str, dict[str, Any]] = {
     "header": {"bold": True, "bottom": 1, "bg_color": "#EFEEFC"},
+    "right header": {
+        "bold": True,
+        "bottom": 1,
+        "bg_color": "#EFEEFC",
+        "align": "right",
+        "indent": 2,
+    },
     "bold": {"bold": True},
     "left": {"align": "left", "indent": 1},
     "link": {"font_color": "#4F46C8", "underline": 1},
@@ -32,7 +40,7 @@ STYLES: dict[str, dict[str, Any]] = {
 _EXACT = re.compile(r"-?([0-9]+)(?:\.([0-9]+))?")
 
 
-class TooWide(ValueError):
+class TooLarge(ValueError):
     pass
 
 
@@ -47,12 +55,14 @@ class Worksheet:
         self.sheet.set_landscape()
         self.sheet.fit_to_pages(1, 0)
 
-    def start_table(self, header: Sequence[Cell]) -> None:
+    def start_table(self, header: Sequence[CellContent], numeric: Container[int] = ()) -> None:
         if len(header) > MAX_COLUMNS:
-            raise TooWide(f"Excel holds {MAX_COLUMNS:,} columns. Export CSV or JSON instead.")
+            raise TooLarge(f"Excel holds {MAX_COLUMNS:,} columns. Export CSV instead.")
         self.sheet.freeze_panes(1, 0)
         self.sheet.repeat_rows(0)
-        self.add(header, "header")
+        for column, name in enumerate(header):
+            self.put(column, name, "right header" if column in numeric else "header")
+        self.end_row()
         # With room for the filter's button.
         self.widths = {column: len(str(name)) + 3 for column, name in enumerate(header)}
 
@@ -61,25 +71,30 @@ class Worksheet:
         for column, width in self.widths.items():
             self.sheet.set_column(column, column, min(max(width + 3, MIN_WIDTH), MAX_WIDTH))
 
-    def add(self, cells: Sequence[Cell], style: str = "") -> None:
+    def add(self, cells: Sequence[CellContent], style: str = "") -> None:
         for column, cell in enumerate(cells):
             is_linked = isinstance(cell, Link) and self.link(column, cell.url)
             self.put(column, cell, "link" if is_linked else style)
         self.end_row()
 
     def end_row(self) -> None:
+        if self.row >= MAX_ROWS:
+            raise TooLarge(f"Excel holds {MAX_ROWS:,} lines. Filter the table, or export CSV.")
         if self.lines > 1:  # Not every program fits a row to its wrapped text.
             self.sheet.set_row(self.row, LINE_HEIGHT * self.lines)
         self.row, self.lines = self.row + 1, 1
 
-    def put(self, column: int, cell: Cell, style: str = "", is_amount: bool = False) -> None:
+    def put(self, column: int, cell: CellContent, style: str = "", is_amount: bool = False) -> None:
         if not (text := printable(str(cell))):
             return
         if len(text) > MAX_CELL_LENGTH:
             text = f"{text[: MAX_CELL_LENGTH - 40]}… (cut: the JSON export has it all)"
         width = len(text)
         digits = _EXACT.fullmatch(text) if isinstance(cell, Number) else None
-        if digits and len(digits[1] + (digits[2] or "")) <= 15:
+        if isinstance(cell, Formatted):
+            shape = printable(cell.excel_format)
+            self.sheet.write_number(self.row, column, cell.number, self.format(style, shape))
+        elif digits and len(digits[1] + (digits[2] or "")) <= 15:
             shape = ("#,##0" if is_amount else "0") + (
                 f".{'0' * len(digits[2])}" if digits[2] else ""
             )
@@ -88,7 +103,7 @@ class Worksheet:
         else:
             if text.startswith("<r>") and text.endswith("</r>"):
                 text += " "  # xlsxwriter would take it for rich text, and write it as raw XML.
-            wraps = "\n" in text or (width > MAX_WIDTH - 3 and style != "link")
+            wraps = "\n" in text or (not fits(text) and style != "link")
             if wraps:
                 lines = sum(len(line) // (MAX_WIDTH - 2) + 1 for line in text.split("\n"))
                 self.lines = min(max(self.lines, lines), MAX_LINES)
@@ -114,6 +129,11 @@ class Worksheet:
         plain = {"valign": "top", "num_format": shape, "text_wrap": wraps}
         plain |= {"align": "left", "indent": 1} if shape == "General" else {}
         return self.book.add_format(plain | STYLES.get(style, {}))
+
+
+def fits(text: str) -> bool:
+    """On one line of the widest column."""
+    return len(text) <= MAX_WIDTH - 3 and "\n" not in text
 
 
 @functools.lru_cache(256)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.utils import timezone
 from django.utils.http import content_disposition_header
 
@@ -17,9 +17,12 @@ from runs.research import status_text
 from runs.results import fields, records
 from runs.sharing.exports import csvfile, markdown, sheet
 from runs.sharing.exports.cover import Cover
+from runs.sharing.table_lines import TableLines
+from runs.tables.view import View
 
 SANDBOX = "Sandbox: invented data, not from Seltz."
 TRAIL = "Internal copy with review trail: it holds Seltz’s values and the team’s notes and names."
+MAX_WORD_ROWS, MAX_WORD_CELLS = 1_000, 10_000
 OFFICE = "application/vnd.openxmlformats-officedocument"
 TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -45,19 +48,44 @@ def run(request: Request, run_id: int, extension: str) -> HttpResponse:
 
         return download(word.write(output, cover, assessments), cover, extension)
     if (data := fields.read(output)) and (root := current.data(data, assessments).root):
-        lines = [sheet.Line(row, assessments, run.outcome, caveat) for row in records.rows(root)]
-        return spreadsheet(sheet.Table(lines), cover, extension)
+        lines = sheet.Spreadsheet.of_run(records.rows(root), assessments, run.outcome, caveat)
+        if extension == "csv":
+            return download(b"".join(csvfile.write(sheet.grid(lines, cover))), cover, extension)
+        return workbook(lines, cover, extension)
     return error_page(404, "This run has no table", "Export it as Word or Markdown instead.")
 
 
-def table(request: Request, table_id: int, extension: str) -> HttpResponse:
-    raise Http404
+def table(request: Request, table_id: int, extension: str) -> HttpResponseBase:
+    table = permissions.find(permissions.tables(request.user), table_id)
+    lines = TableLines(
+        View.of(table, request.GET), site_url(request) if _has_trail(request) else ""
+    )
+    first, last = lines.researched_between()
+    cover = make_cover(request, table.name, last, table.get_absolute_url())
+    cover = replace(cover, first_researched_at=timezone.localtime(first))
+    data = lines.spreadsheet()
+    if extension == "csv":
+        content = csvfile.write(sheet.grid(data, cover))
+        return StreamingHttpResponse(content, headers=_headers(cover, extension))
+    if extension != "docx":
+        return workbook(data, cover, extension)
+    most = min(MAX_WORD_ROWS, MAX_WORD_CELLS // len(data.columns))
+    if len(lines.row_ids) > most:
+        return error_page(
+            400,
+            "This table is too large for Word",
+            f"With these columns Word takes {most:,} rows, and this has {len(lines.row_ids):,}. "
+            "Filter the rows, hide some columns, or export Excel or CSV.",
+        )
+    from runs.sharing.exports import word
+
+    return download(word.write_table(data, cover), cover, extension)
 
 
 def make_cover(
     request: Request, heading: str, when: datetime, path: str, caveat: str = ""
 ) -> Cover:
-    has_trail = request.GET.get("trail") == "1"
+    has_trail = _has_trail(request)
     caveats = [
         TRAIL if has_trail else "",
         SANDBOX if SeltzHealth.load().uses_sandbox else "",
@@ -67,19 +95,25 @@ def make_cover(
     return Cover(heading, timezone.localtime(when), [*filter(None, caveats)], has_trail, link)
 
 
-def spreadsheet(table: sheet.Table, cover: Cover, extension: str) -> HttpResponse:
-    if extension == "csv":
-        return download(csvfile.write(sheet.grid(table, cover)), cover, extension)
+def workbook(data: sheet.Spreadsheet, cover: Cover, extension: str) -> HttpResponse:
     if extension != "xlsx":
         raise Http404
     from runs.sharing.exports import worksheet, xlsx
 
     try:
-        return download(xlsx.write(table, cover), cover, extension)
-    except worksheet.TooWide as error:
-        return error_page(400, "This table is too wide", str(error))
+        return download(xlsx.write(data, cover), cover, extension)
+    except worksheet.TooLarge as error:
+        return error_page(400, "This table is too large for Excel", str(error))
 
 
 def download(content: bytes, cover: Cover, extension: str) -> HttpResponse:
+    return HttpResponse(content, headers=_headers(cover, extension))
+
+
+def _has_trail(request: Request) -> bool:
+    return request.GET.get("trail") == "1"
+
+
+def _headers(cover: Cover, extension: str) -> dict[str, str | None]:
     disposition = content_disposition_header(True, cover.file_name(extension))
-    return HttpResponse(content, TYPES[extension], headers={"Content-Disposition": disposition})
+    return {"Content-Type": TYPES[extension], "Content-Disposition": disposition}
