@@ -62,8 +62,8 @@ def find_run(user: User, run_id: int | str, **conditions: Any) -> Run:
 
 
 def public_link(token: str) -> ShareLink | None:
-    """The one way to a run without signing in."""
-    link = ShareLink.objects.filter(token=token).select_related("run__body").first()
+    """The one way to a run or table without signing in."""
+    link = ShareLink.objects.filter(token=token).select_related("run__body", "table").first()
     return link if link and link.state == "open" and Team.load().public_links else None
 
 

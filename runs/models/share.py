@@ -5,6 +5,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from runs.models.run import Run
+from runs.models.table import Table
 from runs.models.user import User
 
 
@@ -14,7 +15,10 @@ def new_token() -> str:
 
 class ShareLink(models.Model):
     token = models.CharField(max_length=32, unique=True, default=new_token)
-    run = models.ForeignKey(Run, models.CASCADE, related_name="share_links")
+    run = models.ForeignKey(Run, models.CASCADE, null=True, related_name="share_links")
+    table = models.ForeignKey(Table, models.CASCADE, null=True, related_name="share_links")
+    view_params = models.JSONField(default=dict, help_text="The table's order and filters.")
+    column_keys = models.JSONField(default=list, help_text="Those on screen when it was made.")
     created_by = models.ForeignKey(User, models.PROTECT)
     created_at = models.DateTimeField(auto_now_add=True)
     expires_at = models.DateTimeField()
@@ -26,9 +30,14 @@ class ShareLink(models.Model):
     class Meta:
         verbose_name = "public link"
         ordering = ["-id"]
+        constraints = [
+            models.CheckConstraint(
+                condition=models.Q(run=None) ^ models.Q(table=None), name="link_to_run_or_table"
+            )
+        ]
 
     def __str__(self) -> str:
-        return f"Link to “{self.run}”"
+        return f"Link to “{self.run or self.table}”"
 
     def get_absolute_url(self) -> str:
         return reverse("public_link", args=[self.token])

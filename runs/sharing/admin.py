@@ -9,7 +9,8 @@ from runs.sharing import public_links
 
 @admin.register(ShareLink)
 class ShareLinkAdmin(ReadOnly, admin.ModelAdmin[ShareLink]):
-    list_display = ["run", "state", "created_by", "expires_at"]
+    list_display = ["__str__", "state", "created_by", "expires_at"]
+    list_select_related = ["run", "table", "created_by"]
     list_filter = ["created_by"]
     actions = ["revoke"]
     view_on_site = False
