@@ -4,10 +4,10 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from benchmarks import features, freshness, pages, peer_figures
+from benchmarks import features, freshness, pages, peer_figures, tables
 from benchmarks.site import Site
 
-PARTS = ("peers", "pages", "features", "freshness")
+PARTS = ("peers", "pages", "features", "freshness", "tables")
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
@@ -32,3 +32,5 @@ with tempfile.TemporaryDirectory() as name:
             features.measure(small, large)
         if "freshness" in options.only:
             freshness.measure(large)
+        if "tables" in options.only:
+            tables.measure(large)

@@ -1,51 +1,10 @@
 """Everything else that users call, at its usual size and at ten times that."""
 
-import html
-import re
 import statistics
 import time
 
-from benchmarks.measure import megabytes, report, timed
-from benchmarks.text import SCHEMA, rows_file
+from benchmarks.measure import report, timed
 from tests.support.processes import wait_until
-
-QUERY = "Who runs {Company} in {Country}?"
-
-
-def batch(site, count):
-    name, url = f"Batch of {count:,}", f"/batches/{site.seed(f'batch({count})')}/"
-    (file := site.folder / "rows.csv").write_bytes(rows_file(count))
-    report(
-        f"{name}: `--dry-run`",
-        timed(lambda: site.run("batch", file, "--query", QUERY, "--dry-run")),
-    )
-    with site.serving() as browser:
-        form = {"query": QUERY, "output_schema": SCHEMA, "token": "t"}
-        form["csrfmiddlewaretoken"] = site.session.cookies["csrftoken"]
-        browser.median(["/batches/new/", url])
-        before, replies = megabytes(site.server.popen.pid, "VmHWM"), []
-
-        def post(**more):
-            replies.append(site.session.post("/batches/new/", data=form, **more))
-
-        report(f"{name}: preview", timed(lambda: post(files={"file": file.read_bytes()})))
-        report(
-            f"{name}: a page of its table",
-            browser.median((f"{url}?page={n}" for n in range(1, 21)), b"cited"),
-        )
-        for extension in ("csv", "xlsx"):
-            report(f"{name}: export {extension.upper()}", browser.get(f"{url}export.{extension}"))
-        report(f"{name}: price of checking its sources", browser.get(f"{url}check/"))
-        report(
-            f"{name}: memory that all this adds",
-            megabytes(site.server.popen.pid, "VmHWM") - before,
-            "MB",
-        )
-        hidden = re.findall(r'name="(table|previewed)" value="([^"]*)"', replies[0].text)
-        form |= {key: html.unescape(value) for key, value in hidden} | {"start": "all"}
-        report(f"{name}: start", timed(post))
-        cancel = replies[1].headers["location"] + "cancel/"
-        report(f"{name}: cancel the rest", timed(lambda: site.session.send_form(cancel)))
 
 
 def result(site, characters, values):
@@ -101,5 +60,3 @@ def measure(small, large):
     api(large)
     for characters, values in ((20_000, 200), (200_000, 2000)):
         result(large, characters, values)
-    for count in (1000, 10_000):
-        batch(large, count)

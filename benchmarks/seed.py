@@ -1,18 +1,21 @@
 """Fill a database. It runs inside `seltzdash shell`, and prints the ids of what it made."""
 
+import functools
 import json
 from datetime import timedelta
 
 from django.db import connection, transaction
 from django.utils import timezone
 
-from benchmarks.text import RARE, SCHEMA, Writer, rows_file
+from benchmarks.measure import timed
+from benchmarks.text import FLAT_SCHEMA, RARE, ROW_QUERY, SCHEMA, Writer, rows_file
 from runs.core import lifecycle, submit
-from runs.models import Body, Run, StoredPage, Team, Transition, User
+from runs.core.submit import RunRequest
+from runs.models import Body, Run, Schema, StoredPage, Team, Transition, User
 from runs.results import result
 from runs.search import index
 from runs.seltz.envelope import Envelope
-from runs.tables import batches, plan
+from runs.tables import actions, batches, jobs
 
 CHUNK = 1000
 
@@ -37,6 +40,11 @@ def history(count):
     print(json.dumps(list(Run.objects.order_by("id").values_list("id", flat=True))))
 
 
+@functools.cache
+def _schema_id():
+    return Schema.of(SCHEMA).pk
+
+
 def _run(moment, query, owner, status, output):
     reason = {"completed": "finished", "failed": "timeout"}.get(status, status)
     output, run_id = output if status == "completed" else {}, Run.id_at(moment)
@@ -44,7 +52,8 @@ def _run(moment, query, owner, status, output):
     run = Run(run_id, owner=owner, title=query[:200], status=status, stop_reason=reason, **times)
     run.seltz_id, run.cost, run.has_schema = f"seeded_{run_id}", 0.5, "structured" in output
     envelope = json.dumps({"id": run.seltz_id, "status": status, "output": output})
-    body = Body(run=run, query=query, output_schema=SCHEMA * run.has_schema, envelope=envelope)
+    body = Body(run=run, query=query, schema_id=_schema_id() if run.has_schema else None)
+    body.reply = envelope
     return run, body, output.get("text", "")
 
 
@@ -71,9 +80,7 @@ def results(count, characters, values, with_pages=False):
     Team.change(person_limit=None)
     writer, admin, runs = Writer(values), User.objects.get(username="admin"), [None]
     for _ in range(count):
-        runs += submit.submit_all(
-            admin, [submit.RunRequest(writer.phrase(12), SCHEMA, "", runs[-1])]
-        )
+        runs += submit.submit_all(admin, [RunRequest(writer.phrase(12), SCHEMA, "", runs[-1])])
         _finish(runs[-1], writer.output(characters, values))
         if with_pages:
             _store_pages(runs[-1], admin, writer)
@@ -88,15 +95,19 @@ def _store_pages(run, admin, writer):
         )
 
 
-@transaction.atomic
-def batch(count):
+def table(count):
+    """Prints its id, and the milliseconds that it took to build its cells from the answers."""
     Team.change(person_limit=None)
-    writer = Writer(count)
-    planned = plan.make(rows_file(count), "Who runs {Company} in {Country}?", 999)
-    admin = User.objects.get(username="admin")
-    made = batches.start(
-        admin, submit.RunRequest("Who runs {Company}?", SCHEMA), planned, "", False
-    )
-    for run in made.runs.all():
-        _finish(run, writer.output(3000, 5))
-    print(made.pk)
+    writer, admin = Writer(count), User.objects.get(username="admin")
+    file, asked = actions.File("rows.csv", rows_file(count)), RunRequest(ROW_QUERY, FLAT_SCHEMA)
+    made = batches.start(admin, actions.new_table(admin, "", file, asked))
+    _work()
+    with transaction.atomic():
+        for run in made.runs.all():
+            _finish(run, writer.flat_output())
+    print(json.dumps([made.table_id, timed(_work)]))
+
+
+def _work():
+    while jobs.step():
+        pass

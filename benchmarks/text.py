@@ -80,6 +80,16 @@ class Writer:
             {"structured": json.dumps({"rows": rows}), "grounding": grounding} if rows else {}
         )
 
+    def flat_output(self):
+        """One row's answer: a short report, and FLAT_FIELDS, each cited."""
+        output = self.output(3000)
+        values = [value for _ in range(4) for value in self.record().values()]
+        cited = [{"source_id": 1, "url": output["sources"][0]["url"]}]
+        return output | {
+            "structured": json.dumps(dict(zip(FLAT_FIELDS, values, strict=False))),
+            "grounding": [{"field": field, "citations": cited} for field in FLAT_FIELDS],
+        }
+
     def record(self):
         dice = self.dice
         return {
@@ -95,6 +105,10 @@ _FIELDS = {name: {"type": "string"} for name in ("name", "ceo", "founded", "summ
 _RECORD = {"type": "object", "properties": _FIELDS | {"revenue": {"type": "number"}}}
 _ROWS = {"type": "object", "properties": {"rows": {"type": "array", "items": _RECORD}}}
 SCHEMA = json.dumps({"type": "json_schema", "json_schema": {"name": "rows", "schema": _ROWS}})
+FLAT_FIELDS = [f"field_{number}" for number in range(16)]
+_FLAT = {"type": "object", "properties": {name: {} for name in FLAT_FIELDS}}
+FLAT_SCHEMA = json.dumps({"type": "json_schema", "json_schema": {"name": "row", "schema": _FLAT}})
+ROW_QUERY = "Who runs {Company} in {Country}?"
 
 
 def rows_file(count):

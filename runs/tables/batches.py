@@ -18,6 +18,7 @@ SLICE_SIZE = 200
 
 def start(user: User, plan: Plan, trial: bool = False, **fields: Any) -> Batch:
     table, items = plan.table, _items(plan, trial)
+    permissions.require_submitter(user)
     permissions.require_manager(user, table, "change")
     with write_lock():
         if table.pk:

@@ -125,7 +125,7 @@ class Plan:
         return set(list(dict.fromkeys(line.item for line in self.paid))[:TRIAL])
 
     def lines_to_ask(self, trial: bool) -> list[Line]:
-        """A trial takes along the rows that share its runs, or the rest would pay for them again."""
+        """A trial takes along the rows that share its runs, or the rest would pay again."""
         later = {x.identity for x in self.paid if trial and x.item not in self.trial_items}
         return [x for x in self.lines if not x.problem and x.identity not in later]
 

@@ -64,7 +64,6 @@ def test_try_three_and_then_the_rest(start, page, settle, seltz):
         "",
         "",
     ]
-    assert [cell.is_empty for cell in cells(table, "Deals › Target")][1:3] == [True, False]
 
 
 def test_without_a_schema_a_cell_holds_the_opening_of_its_report(start, settle):

@@ -115,3 +115,15 @@ def test_what_is_under_way_is_not_asked_again(table, page, tick, settle, seltz):
         tick()
     settle()
     assert len(seltz.started) == 6 and texts(table, "CEO") == before
+
+
+@pytest.mark.parametrize(
+    ("said", "drawn", "is_empty"), [([], "None", False), (None, "Not found", True)]
+)
+def test_an_empty_list_is_an_answer(start, tick, settle, seltz, said, drawn, is_empty):
+    table = start("Company\nLumenmoss")
+    tick(times=2)
+    seltz.edit(seltz.started[0], output={"text": "A", "structured": {"ceo": "B", "deals": said}})
+    settle()
+    (cell,) = cells(table, "Deals › Target")
+    assert (cell.values[0]["text"], cell.is_empty) == (drawn, is_empty)

@@ -43,7 +43,7 @@ def test_only_runs_that_seltz_has_are_runs_and_the_totals_add_up(
     assert added(month.days) == added(month.people) == month.whole
     assert added(month.efforts) == added(month.outcomes) == month.sent
     assert (
-        f"is $1.50 for 2 runs, ${checks:.2f} for source checks and $2.00 reserved for 1 queued run."
+        f"is $1.50 for 2 runs, ${checks:.2f} for source checks and $2.00 reserved for what is queued."
         in page.get("/usage/").text
     )
 
