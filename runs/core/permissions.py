@@ -43,7 +43,7 @@ def saved_questions(user: User) -> QuerySet[SavedQuestion]:
 
 
 def schedules(user: User) -> QuerySet[Schedule]:
-    return Schedule.objects.select_related("origin", "owner")
+    return Schedule.objects.select_related("origin", "table", "owner")
 
 
 def stored_pages(user: User) -> QuerySet[StoredPage]:
@@ -73,7 +73,9 @@ def can_submit(user: User) -> bool:
 
 
 def can_manage(user: User, work: Owned) -> bool:
-    """To cancel, publish, edit or delete it."""
+    """To cancel, publish, edit or delete it. A table has one schedule, which goes with it."""
+    if isinstance(work, Schedule) and work.table:
+        work = work.table
     return can_submit(user) and (user.is_admin or work.owner_id == user.pk)
 
 

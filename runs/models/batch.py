@@ -22,6 +22,8 @@ class Batch(models.Model):
     table = models.ForeignKey(Table, models.PROTECT, related_name="batches")
     kind = models.CharField(max_length=10, choices=BatchKind, default=BatchKind.FIRST)
     owner = models.ForeignKey(User, models.PROTECT)
+    schedule = models.ForeignKey("Schedule", models.SET_NULL, null=True, related_name="batches")
+    slot = models.DateField(null=True, help_text="The schedule's date that it was started for.")
     created_at = models.DateTimeField(auto_now_add=True)
     reserved = models.DecimalField(
         max_digits=9, decimal_places=2, default=0, help_text="Quoted, and not yet turned into runs."

@@ -110,9 +110,18 @@ def close(batch: Batch) -> bool:
     return bool(ended().filter(pk=batch.pk).update(to_announce=False, reserved=0))
 
 
+def unannounced() -> QuerySet[Batch]:
+    """A schedule tells of its own."""
+    return ended().filter(schedule=None)
+
+
 def announce_next() -> bool:
     with write_lock():
-        if (batch := ended().first()) and close(batch) and (counts := progress.of(batch)).ended:
+        if (
+            (batch := unannounced().first())
+            and close(batch)
+            and (counts := progress.of(batch)).ended
+        ):
             message = Message(
                 f"{'Trial ended' if batch.is_trial else 'Ended'}: {batch}",
                 f"{counts}.",
