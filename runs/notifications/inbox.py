@@ -15,17 +15,25 @@ class Message(NamedTuple):
     path: str
 
 
-def post(user: User, message: Message, send: bool = True) -> Notification:
+def post(user: User, message: Message, send: bool = True, to_team: bool = True) -> Notification:
     """Call it in the transaction that records the event, so that neither exists alone."""
     notification = user.notifications.create(
         title=message.title[:300], detail=message.detail, path=message.path
     )
     if send:
-        routes: list[Destination | None] = [*Destination.objects.filter(is_active=True)]
+        routes: list[Destination | None] = (
+            [*Destination.objects.filter(is_active=True)] if to_team else []
+        )
         if settings.EMAIL_HOST and user.is_active and user.wants_email and user.email:
             routes.append(None)
         deliver(notification, routes)
     return notification
+
+
+def post_to_all(users: Iterable[User], message: Message) -> None:
+    """Team channels get it once."""
+    for at, user in enumerate(users):
+        post(user, message, to_team=at == 0)
 
 
 def deliver(notification: Notification, routes: Iterable[Destination | None]) -> None:

@@ -1,22 +1,23 @@
-"""Fire each schedule's slot once, with no backlog, and tell its owner what changed."""
+"""Fire each schedule's slot once, with no backlog, and tell its people what changed."""
 
 from datetime import timedelta
 
 from django.db.models import Q, QuerySet
-from django.urls import reverse
 from django.utils import timezone
 
-from runs.core import cancel, permissions, release, spending, submit
+from runs.core import permissions, spending
 from runs.core.lock import write_lock
-from runs.models import ACTIVE, Run, Schedule, Status
+from runs.core.refusal import Refused
+from runs.models import Batch, Run, Schedule, Status
+from runs.models.schedule import Digest
 from runs.notifications import inbox
 from runs.notifications.inbox import Message
 from runs.research import jobs as single_runs
-from runs.schedules import compare, slots
-from runs.schedules.changes.values import Change
+from runs.schedules import alerts, digests, slots, work
+from runs.tables import batches, progress
+from runs.tables import jobs as tables
 
 MAX_FAILURES = 3
-MAX_CHANGES_NAMED = 8
 # A slot that fires late is not followed at once by the next.
 MIN_INTERVAL = timedelta(hours=1)
 
@@ -27,39 +28,55 @@ def due() -> QuerySet[Schedule]:
 
 
 def fire_next() -> bool:
-    with write_lock():
-        schedule = due().order_by("next_at").first()
-        if schedule is None:
-            return False
-        if not permissions.can_submit(schedule.owner):
-            _pause(schedule, f"{schedule.owner} has been deactivated or made a viewer.")
-            return True
+    """One whose table is changing stays due, and does not hold up the others."""
+    for schedule in due().order_by("next_at"):
         try:
             _fire(schedule)
-        except spending.OverLimit:
-            _pause(schedule, slots.AT_LIMIT)
-        slots.plan(schedule, timezone.now() + MIN_INTERVAL)
-    return True
+        except Refused:
+            continue
+        return True
+    return False
 
 
 def _fire(schedule: Schedule) -> None:
-    cancel.cancel_all(
-        release.held(schedule.runs.filter(attempt=None)), schedule.owner
-    )  # Outdated now.
-    if schedule.runs.filter(status__in=ACTIVE).exists():
-        return  # The last one still waits, perhaps for Seltz to come back.
-    origin = schedule.origin
-    previous = slots.history(schedule).filter(status=Status.COMPLETED).first()
-    asked = submit.RunRequest(
-        origin.body.query, origin.body.output_schema, origin.effort, previous, origin.own_title
-    )
-    submit.submit(schedule.owner, asked, slots.slot_key(schedule), schedule=schedule)
+    obstacle, plan = _obstacle(schedule), None
+    if not obstacle:
+        work.drop_held(schedule)
+        if schedule.table:
+            schedule.table.refresh_from_db()
+            batches.require_unchanged(schedule.table)
+        try:
+            plan = work.plan(schedule)
+        except Refused as refusal:
+            obstacle = str(refusal)
+    with write_lock():
+        if not (current := due().filter(pk=schedule.pk, next_at=schedule.next_at).first()):
+            return  # Another worker came first, or it was changed meanwhile.
+        if obstacle := obstacle or _obstacle(current):
+            _pause(current, obstacle)
+            return
+        try:
+            # The last one may still wait, perhaps for Seltz to come back.
+            if not work.is_under_way(current) and (plan is None or plan.paid):
+                work.start(current.owner, current, plan, current.next_day)
+        except spending.OverLimit:
+            _pause(current, slots.AT_LIMIT)
+        slots.plan(current, timezone.now() + MIN_INTERVAL)
+
+
+def _obstacle(schedule: Schedule) -> str:
+    if not permissions.can_submit(schedule.owner):
+        return f"{schedule.owner} has been deactivated or made a viewer."
+    if not permissions.can_manage(schedule.owner, schedule):
+        return f"{schedule.owner} may no longer change its table."
+    return ""
 
 
 def _pause(schedule: Schedule, because: str) -> None:
     schedule.paused_because = because
     schedule.save()
-    inbox.post(schedule.owner, Message(f"Paused: {schedule}", because, schedule.get_absolute_url()))
+    message = Message(f"Paused: {schedule}", because, schedule.get_absolute_url())
+    inbox.post_to_all(dict.fromkeys([schedule.owner, *alerts.people(schedule)]), message)
 
 
 def unannounced() -> QuerySet[Run]:
@@ -67,36 +84,56 @@ def unannounced() -> QuerySet[Run]:
 
 
 def announce_next() -> bool:
-    if run := next(iter(unannounced()[:1]), None):
-        message = _message(run)  # Comparing can take a while, so not under the lock.
-        with write_lock():
-            if single_runs.announce(run, message):
-                for schedule in Schedule.objects.filter(runs=run):
-                    _count_outcome(schedule, run)
-    return run is not None
+    run = unannounced().select_related("schedule").order_by("id").first()
+    if run is None or run.schedule is None:
+        return False
+    compared = alerts.about(run.schedule, run)  # It can take a while, so not under the lock.
+    message, baselines = compared or (None, run.schedule.baselines)
+    has_fields = run.has_schema or run.body.output.structured
+    if not (message or (compared and has_fields and run.schedule.only_changes)):
+        message = single_runs.message_for(run)
+    with write_lock():
+        if (schedule := Schedule.objects.filter(runs=run).first()) and single_runs.announce(
+            run, None
+        ):
+            if message:
+                inbox.post_to_all(alerts.people(schedule), message)
+            if run.owner and Run.objects.filter(pk=run.pk, is_end_seen=True).exists():
+                inbox.mark_read(run.owner, path=run.get_absolute_url())
+            if run.status != Status.CANCELLED:
+                schedule.baselines = baselines
+                _count_outcome(schedule, has_result=run.status == Status.COMPLETED)
+    return True
 
 
-def _count_outcome(schedule: Schedule, run: Run) -> None:
-    if run.status != Status.CANCELLED:
-        schedule.failures = 0 if run.status == Status.COMPLETED else schedule.failures + 1
-        schedule.save()
+def undigested() -> QuerySet[Batch]:
+    return tables.ended().exclude(schedule=None)
+
+
+def digest_next() -> bool:
+    """A few rows at a time, read without the lock. After the last, the message."""
+    batch = undigested().select_related("schedule__table").order_by("id").first()
+    if batch is None or batch.schedule is None:
+        return False
+    digest = Digest.objects.filter(batch=batch).first() or Digest(batch=batch)
+    began_at = digest.last_row
+    has_read = digests.read_on(digest, batch.schedule)
+    with write_lock():
+        if has_read:
+            if not Digest.objects.filter(batch=batch, last_row__gt=began_at).exists():
+                digest.save()
+        elif (schedule := Schedule.objects.filter(batches=batch).first()) and tables.close(batch):
+            counts = progress.of(batch)
+            if message := digests.message(digest, schedule, counts):
+                inbox.post_to_all(alerts.people(schedule), message)
+            if counts.done or counts.failed:
+                _count_outcome(schedule, has_result=bool(counts.done))
+    return True
+
+
+def _count_outcome(schedule: Schedule, has_result: bool) -> None:
+    schedule.failures = 0 if has_result else schedule.failures + 1
+    schedule.save()
     if schedule.failures >= MAX_FAILURES and not schedule.paused_because:
-        _pause(schedule, f"Its last {schedule.failures} runs ended without a result.")
-
-
-def _message(run: Run) -> Message | None:
-    if run.schedule and run.status == Status.COMPLETED and (before := run.predecessor()):
-        if changes := compare.news(before, run).changes:
-            lines = [_describe(change) for change in changes[:MAX_CHANGES_NAMED]]
-            lines += [f"And {more} more."] if (more := len(changes) - len(lines)) else []
-            path = reverse("compare_with", args=[run.id, before.id])
-            return Message(f"Changed: {run}", "\n".join(lines), path)
-        if run.schedule.only_changes and (run.has_schema or run.body.output.structured):
-            return None
-    return single_runs.message_for(run)
-
-
-def _describe(change: Change) -> str:
-    old, new = (" ".join(v.text.split())[:100] if v else "" for v in (change.old, change.new))
-    told = f"{old} → {new}" if change.kind == "changed" else f"{new or old} ({change.kind})"
-    return f"{' '.join(change.label.split())[:150]}: {told}"
+        what = "refreshes" if schedule.table_id else "runs"
+        _pause(schedule, f"Its last {schedule.failures} {what} ended without a result.")

@@ -1,14 +1,15 @@
 """What people do with a schedule, and when it is next due."""
 
 from datetime import datetime
+from decimal import Decimal
 from typing import Any
 
-from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from runs.core import cancel, guard, permissions, spending, submit
+from runs.core import guard, permissions, spending
 from runs.core.lock import write_lock
-from runs.models import Run, Schedule, Status, User
+from runs.models import Run, Schedule, Table, User
+from runs.schedules import work
 from runs.schedules.recurrence import Rule
 
 AT_LIMIT = "It reached a spending limit."
@@ -16,10 +17,6 @@ AT_LIMIT = "It reached a spending limit."
 
 def rule_of(schedule: Schedule) -> Rule:
     return Rule(schedule.every, schedule.weekday, schedule.day, schedule.at)
-
-
-def history(schedule: Schedule) -> QuerySet[Run]:
-    return Run.objects.filter(Q(schedule=schedule) | Q(pk=schedule.origin_id)).order_by("-id")
 
 
 def existing(run: Run, user: User) -> Schedule | None:
@@ -30,25 +27,28 @@ def existing(run: Run, user: User) -> Schedule | None:
     return run.schedule or same.filter(origin__body__schema=run.body.schema_id).first()
 
 
+def of_table(table: Table) -> Schedule | None:
+    return Schedule.objects.filter(table=table).first()
+
+
 def shown(schedule: Schedule) -> guard.Shown:
+    people = sorted(schedule.recipients.values_list("id", flat=True))
+    choices = schedule.only_changes, schedule.muted, schedule.threshold, people
+    what = "refresh" if schedule.table_id else "run"
     return {
         "timing": f"“{rule_of(schedule)}”",
-        "choice of notifications": guard.version(schedule.only_changes),
-        "price of a run": f"${spending.price(schedule.origin.effort):,.2f}",
+        "choice of notifications": guard.version(*choices),
+        f"price of a {what}": f"${work.usual_price(schedule):,.2f}",
     }
 
 
-def limit_in_the_way(schedule: Schedule) -> str:
+def limit_in_the_way(schedule: Schedule, price: Decimal) -> str:
     """As the limits stand now, which may not be as they stood when it paused."""
     try:
-        spending.require_room(schedule.owner, spending.price(schedule.origin.effort))
+        spending.require_room(schedule.owner, price)
     except spending.OverLimit as error:
         return str(error)
     return ""
-
-
-def slot_key(schedule: Schedule) -> str:
-    return submit.submission_key("slot", schedule.pk, schedule.next_day)
 
 
 def plan(schedule: Schedule, after: datetime | None = None) -> None:
@@ -57,7 +57,7 @@ def plan(schedule: Schedule, after: datetime | None = None) -> None:
     while True:
         slot = rule_of(schedule).next_slot(schedule.next_at, schedule.owner.zone)
         schedule.next_day, schedule.next_at = slot
-        if not Run.objects.filter(submission_key=slot_key(schedule)).exists():
+        if not work.has_fired(schedule, schedule.next_day):
             break
     schedule.save()
 
@@ -71,21 +71,34 @@ def set_time_zone(user: User, name: str) -> None:
     user.time_zone = name
 
 
-def create(user: User, run: Run, time_zone: str, **rule: Any) -> Schedule:
+def can_set_time_zone(user: User, schedule: Schedule) -> bool:
+    """It is the owner's own, so managing the table is not enough."""
+    return user.is_admin or user.pk == schedule.owner_id
+
+
+def create(draft: Schedule, time_zone: str, recipients: list[int], **rule: Any) -> Schedule:
+    """`draft` has its owner, and its run or table."""
+    user, table = draft.owner, draft.table
     permissions.require_submitter(user)
+    permissions.require_manager(user, table or draft, "schedule")
     with write_lock():
-        if earlier := existing(run, user):
+        if earlier := of_table(table) if table else existing(draft.run, user):
             return earlier
         set_time_zone(user, time_zone)
-        plan(schedule := Schedule(origin=run, owner=user, **rule))
+        plan(schedule := Schedule(origin=draft.origin, table=table, owner=user, **rule))
+        schedule.recipients.set(recipients)
     return schedule
 
 
-def edit(user: User, schedule: Schedule, time_zone: str, **rule: Any) -> Schedule:
+def edit(
+    user: User, schedule: Schedule, time_zone: str, recipients: list[int], **rule: Any
+) -> Schedule:
     permissions.require_manager(user, schedule, "change")
     with write_lock():
-        set_time_zone(schedule.owner, time_zone)
+        if can_set_time_zone(user, schedule):
+            set_time_zone(schedule.owner, time_zone)
         _update(schedule, **rule)
+        schedule.recipients.set(recipients)
     return schedule
 
 
@@ -93,7 +106,7 @@ def pause(user: User, schedule: Schedule) -> None:
     permissions.require_manager(user, schedule, "pause")
     with write_lock():
         _update(schedule, paused_because=f"{user} paused it.")
-        cancel.cancel_all(schedule.runs.filter(status=Status.QUEUED), user)
+        work.stop_unsent(user, schedule)
 
 
 def resume(user: User, schedule: Schedule) -> Schedule:
@@ -105,7 +118,7 @@ def resume(user: User, schedule: Schedule) -> Schedule:
 def delete(user: User, schedule: Schedule) -> None:
     permissions.require_manager(user, schedule, "delete")
     with write_lock():
-        cancel.cancel_all(schedule.runs.filter(status=Status.QUEUED), user)
+        work.stop_unsent(user, schedule)
         schedule.delete()
 
 

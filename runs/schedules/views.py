@@ -1,3 +1,5 @@
+import contextlib
+
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
@@ -5,38 +7,67 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from runs.core import guard, permissions, spending
+from runs.core import guard, permissions
 from runs.core.errors import error_page
 from runs.core.http import Request
-from runs.models import Schedule, Status
+from runs.core.refusal import Refused
+from runs.models import Batch, Run, Schedule, Status
+from runs.models.schedule import Digest
 from runs.notifications import inbox
-from runs.schedules import compare, slots
+from runs.schedules import alerts, compare, slots, work
+from runs.schedules.changes.history import News
 from runs.schedules.forms import DEFAULTS, ScheduleForm
 from runs.schemas import check
 from runs.schemas.response_format import SchemaError
+from runs.tables import progress
 
 RUNS_PER_PAGE = 15
 
 
 def index(request: Request) -> HttpResponse:
     schedules = list(permissions.schedules(request.user).order_by("-id"))
-    return render(request, "schedules/list.html", {"schedules": schedules})
+    return render(
+        request,
+        "schedules/list.html",
+        {"schedules": [(schedule, work.usual_price(schedule)) for schedule in schedules]},
+    )
 
 
 def show(request: Request, schedule_id: int) -> HttpResponse:
     schedule = _find(request, schedule_id)
-    page = Paginator(slots.history(schedule), RUNS_PER_PAGE).get_page(request.GET.get("page"))
-    history = []
-    for run in page:
-        before = run.predecessor() if run.status == Status.COMPLETED else None
-        history.append((run, compare.news(before, run) if before else None))
-    context = {"schedule": schedule, "page": page, "history": history}
-    context["shown"] = slots.shown(schedule)
+    past = schedule.batches.order_by("-id") if schedule.table else work.history(schedule)
+    page = Paginator[Run | Batch](past, RUNS_PER_PAGE).get_page(request.GET.get("page"))
+    watchable, is_under_way = alerts.watchable(schedule), work.is_under_way(schedule)
+    price = usual_price = work.usual_price(schedule)
+    if not is_under_way and permissions.can_manage(request.user, schedule):
+        with contextlib.suppress(Refused):  # The button says why, if it is pressed.
+            price = work.price(schedule, work.plan(schedule))
+    context = {
+        "schedule": schedule,
+        "page": page,
+        "history": [_of_run(item) if isinstance(item, Run) else _of_batch(item) for item in page],
+        "shown": slots.shown(schedule),
+        "usual_price": usual_price,
+        "price_now": price,
+        "is_under_way": is_under_way,
+        "people": alerts.people(schedule),
+        "watchable": watchable,
+        "watched": [name for key, name in watchable.items() if key not in schedule.muted],
+    }
     if schedule.paused_because == slots.AT_LIMIT:
         context["limit"] = (
-            slots.limit_in_the_way(schedule) or "There is room again, so it can resume."
+            slots.limit_in_the_way(schedule, price) or "There is room again, so it can resume."
         )
     return render(request, "schedules/schedule.html", context)
+
+
+def _of_run(run: Run) -> tuple[Run, News | None]:
+    before = run.predecessor() if run.status == Status.COMPLETED else None
+    return run, compare.news(before, run) if before else None
+
+
+def _of_batch(batch: Batch) -> tuple[Batch, progress.Progress, Digest | None]:
+    return batch, progress.of(batch), Digest.objects.filter(batch=batch).first()
 
 
 def new(request: Request, run_id: int) -> HttpResponse:
@@ -49,17 +80,39 @@ def new(request: Request, run_id: int) -> HttpResponse:
     if existing := slots.existing(run, request.user):
         messages.info(request, "This question has a schedule, so a second one was not made.")
         return redirect(existing)
-    schedule = Schedule(origin=run, owner=request.user, **DEFAULTS)
-    form, shown = (
-        ScheduleForm(request.POST or None, schedule),
-        guard.price(spending.price(run.effort))
-        | {"number of its schedules": str(run.repeats.count())},
-    )
+    draft = Schedule(origin=run, owner=request.user, **DEFAULTS)
+    return _create(request, draft, list(run.repeats.select_related("owner")))
+
+
+def of_table(request: Request, table_id: int) -> HttpResponse:
+    """Its schedule, or the form that makes one."""
+    table = permissions.find(permissions.tables(request.user), table_id)
+    if existing := slots.of_table(table):
+        if request.method == "POST":
+            messages.info(request, "This table has a schedule, so a second one was not made.")
+        return redirect(existing)
+    if request.method != "POST" and not permissions.can_manage(request.user, table):
+        messages.info(
+            request, f"This table has no schedule. {table.owner} or an admin can add one."
+        )
+        return redirect(table)
+    permissions.require_manager(request.user, table, "schedule")
+    return _create(request, Schedule(table=table, owner=request.user, **DEFAULTS), [])
+
+
+def _create(request: Request, draft: Schedule, others: list[Schedule]) -> HttpResponse:
+    form, price = ScheduleForm(request.POST or None, draft), work.usual_price(draft)
+    shown = guard.price(price) | {"number of its schedules": str(len(others))}
     done = guard.submit(
-        request, form, lambda: slots.create(request.user, run, **form.cleaned_data), lambda: shown
+        request, form, lambda: slots.create(draft, **form.cleaned_data), lambda: shown
     )
-    others = list(run.repeats.select_related("owner"))
-    context = {"schedule": schedule, "form": form, "shown": shown, "others": others}
+    context = {
+        "schedule": draft,
+        "form": form,
+        "shown": shown,
+        "others": others,
+        "usual_price": price,
+    }
     return done or render(request, "schedules/edit.html", context)
 
 
@@ -68,6 +121,8 @@ def edit(request: Request, schedule_id: int) -> HttpResponse:
     permissions.require_manager(request.user, schedule, "change")
     form = ScheduleForm(request.POST or None, schedule)
     context = {"schedule": schedule, "form": form, "shown": slots.shown(schedule)}
+    context["usual_price"] = work.usual_price(schedule)
+    context["is_zone_fixed"] = not slots.can_set_time_zone(request.user, schedule)
     done = guard.submit(
         request,
         form,
@@ -75,6 +130,17 @@ def edit(request: Request, schedule_id: int) -> HttpResponse:
         lambda: slots.shown(_find(request, schedule_id)),
     )
     return done or render(request, "schedules/edit.html", context)
+
+
+@require_POST
+def run_now(request: Request, schedule_id: int) -> HttpResponse:
+    permissions.require_manager(request.user, schedule := _find(request, schedule_id), "run")
+    plan = work.plan(schedule)
+    return guard.press(
+        request,
+        lambda: work.run_now(request.user, _find(request, schedule_id), plan),
+        lambda: guard.price(work.price(schedule, plan)),
+    )
 
 
 @require_POST

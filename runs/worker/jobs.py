@@ -38,6 +38,7 @@ JOBS = SELTZ_JOBS | {
     "schedules": Job(lambda: schedules.due().exists(), schedules.fire_next),
     "announce-run": Job(lambda: research.due().exists(), research.announce_next),
     "announce-change": Job(lambda: schedules.unannounced().exists(), schedules.announce_next),
-    "announce-batch": Job(lambda: tables.ended().exists(), tables.announce_next),
+    "announce-batch": Job(lambda: tables.unannounced().exists(), tables.announce_next),
+    "digest": Job(lambda: schedules.undigested().exists(), schedules.digest_next),
     "deliver": Job(lambda: notifications.due().exists(), notifications.send_next),
 }

@@ -15,12 +15,19 @@ from runs.tables import jobs as tables
 
 def after_silence(last_seen: datetime) -> None:
     with write_lock():
-        # Overdue slots may have fired elsewhere too. The import must find their runs queued.
-        while schedules.fire_next():
-            pass
+        _fire_overdue_slots()
+        is_scheduled = Q(schedule__isnull=False) | Q(batch__schedule__isnull=False)
         downtime.record(
-            Run.objects.filter(Q(id__lte=Run.id_at(last_seen)) | ~Q(schedule=None), held_because="")
+            Run.objects.filter(Q(id__lte=Run.id_at(last_seen)) | is_scheduled, held_because="")
         )
+
+
+def _fire_overdue_slots() -> None:
+    """They may have fired elsewhere too. The import must find their runs queued."""
+    has_tables = schedules.due().exclude(table=None).exists()
+    # A refresh starts only on a table at rest, and its runs are made by the steps that follow.
+    while (has_tables and tables.step()) or schedules.fire_next():
+        pass
 
 
 def check_for_restore(seltz: SeltzHealth) -> None:
@@ -31,6 +38,7 @@ def check_for_restore(seltz: SeltzHealth) -> None:
         if _is_restored(SeltzHealth.load(), identity):
             tables.settle_after_restore()
             after_silence(timezone.now())
+            tables.settle_after_restore()  # Again, for the refreshes that were overdue.
             downtime.record(Run.objects.all())
             holds.hold(Run.objects.all(), Hold.RESTORED)
             fetch.withdraw(StoredPage.objects.all(), "A backup was restored before it was fetched")

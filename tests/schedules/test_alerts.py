@@ -4,9 +4,10 @@ import json
 
 import pytest
 
-from runs.models import Notification, Run
+from runs.models import Notification, Run, Schedule
 from runs.research.examples import EXAMPLES
 from tests.schedules.test_schedules import DAY, next_day, repeat  # noqa: F401
+from tests.support.forms import hidden
 
 SCHEMA = {"properties": {"plans": {"type": "array"}}}
 
@@ -48,8 +49,32 @@ def test_a_change_across_a_gap_is_told_once(repeat, answer, page):  # noqa: F811
 
 
 def test_drift_is_told_as_new_chiefs_and_headcounts(repeat, next_day, page):  # noqa: F811
-    repeat(EXAMPLES[3].query, json.loads(EXAMPLES[3].output_schema))
+    repeat(EXAMPLES[3].query, json.loads(EXAMPLES[3].output_schema), threshold=0)
     next_day()
     comparison = page.get(Notification.objects.get().path).text
     assert comparison.count("data-change=") == comparison.count('data-change="changed"') == 24
     assert (comparison.count("› CEO<"), comparison.count("› Employees<")) == (4, 20)
+
+
+def test_small_moves_add_up_and_a_muted_field_is_quiet(repeat, next_day, seltz, colleague):  # noqa: F811
+    seltz.sandbox.world.change("Quillfeather Robotics", employees=100)
+    choices = {"offered": ["ceo", "employees"], "watched": "employees", "recipients": colleague.pk}
+    repeat("Quillfeather", {"properties": {"ceo": {}, "employees": {}}}, **choices)
+    for employees in (106, 112, 118):
+        seltz.sandbox.world.change("Quillfeather Robotics", employees=employees, ceo="Wren New")
+        next_day()
+    told = Notification.objects.values_list("user", "detail")
+    assert list(told) == [(colleague.pk, "Employees: 100 → 112")]
+
+
+def test_run_now_pays_once_and_leaves_the_slot(repeat, page, tick, seltz):  # noqa: F811
+    schedule = repeat()
+    url = schedule.get_absolute_url()
+    opened = page.get(url)
+    assert "Run now for $0.50" in opened.text
+    for _ in range(2):
+        page.post(f"{url}run/", hidden(opened, "run-now"))
+    assert "has not ended" in page.post(f"{url}run/").text
+    tick(6, times=4)
+    assert len(seltz.started) == 2
+    assert Schedule.objects.get().next_at == schedule.next_at

@@ -1,0 +1,100 @@
+"""What a schedule pays for: one run, or one refresh of its table."""
+
+from datetime import date
+from decimal import Decimal
+
+from django.db.models import Q, QuerySet
+
+from runs.core import cancel, permissions, release, spending, submit
+from runs.core.lock import write_lock
+from runs.core.refusal import Refused
+from runs.models import ACTIVE, Answer, Batch, Run, Schedule, Slice, Status, User
+from runs.tables import batches, refresh
+from runs.tables.plan import Plan
+
+
+def history(schedule: Schedule) -> QuerySet[Run]:
+    return Run.objects.filter(Q(schedule=schedule) | Q(pk=schedule.origin_id)).order_by("-id")
+
+
+def usual_price(schedule: Schedule) -> Decimal:
+    """For a table, of all its rows: a plan would leave out those that are under way just now."""
+    if (table := schedule.table) is None:
+        return spending.price(schedule.run.effort)
+    keys = {column.question_key for column in table.columns.all() if not column.is_input}
+    efforts = [question.effort for question in table.questions.all() if question.key in keys]
+    return (
+        sum(map(spending.price, efforts), Decimal(0)) * table.rows.filter(removed_at=None).count()
+    )
+
+
+def plan(schedule: Schedule) -> Plan | None:
+    """Slow for a large table, so call it before taking the write lock."""
+    if schedule.table is None:
+        return None
+    made = refresh.plan(schedule.table)
+    made.cost()  # Fills its questions in, which is the slow part.
+    return made
+
+
+def price(schedule: Schedule, plan: Plan | None) -> Decimal:
+    return plan.cost() if plan else usual_price(schedule)
+
+
+def is_under_way(schedule: Schedule) -> bool:
+    open_batches = schedule.batches.filter(to_announce=True)
+    return (
+        schedule.runs.filter(status__in=ACTIVE).exists()
+        or Run.objects.filter(batch__in=open_batches, status__in=ACTIVE).exists()
+        or Answer.objects.filter(batch__in=open_batches, is_waiting=True).exists()
+        or Slice.objects.filter(batch__in=open_batches).exists()
+    )
+
+
+def slot_key(schedule: Schedule, day: date) -> str:
+    return submit.submission_key("slot", schedule.pk, day)
+
+
+def has_fired(schedule: Schedule, day: date) -> bool:
+    if schedule.table_id:
+        return bool(schedule.pk) and schedule.batches.filter(slot=day).exists()
+    return Run.objects.filter(submission_key=slot_key(schedule, day)).exists()
+
+
+def start(user: User, schedule: Schedule, plan: Plan | None, slot: date | None) -> Run | Batch:
+    if plan:
+        return batches.start(user, plan, schedule=schedule, slot=slot)
+    origin, previous = schedule.run, history(schedule).filter(status=Status.COMPLETED).first()
+    asked = submit.RunRequest(
+        origin.body.query, origin.body.output_schema, origin.effort, previous, origin.own_title
+    )
+    key = slot_key(schedule, slot) if slot else None
+    return submit.submit(user, asked, key, schedule=schedule)[0]
+
+
+def run_now(user: User, schedule: Schedule, plan: Plan | None) -> Run | Batch:
+    """Besides its slots, and from the allowance of whoever asks."""
+    permissions.require_manager(user, schedule, "run")
+    with write_lock():
+        if is_under_way(schedule):
+            raise Refused("Nothing was spent: its last run has not ended. Wait for that one.")
+        if plan and not plan.paid:
+            raise Refused("Nothing was spent: the table has no row to ask about just now.")
+        return start(user, schedule, plan, None)
+
+
+def stop_unsent(user: User, schedule: Schedule) -> None:
+    cancel.cancel_all(schedule.runs.filter(status=Status.QUEUED), user)
+    if is_under_way(schedule):
+        for batch in schedule.batches.filter(to_announce=True):
+            batches.stop(user, batch, cancel_under_way=False)
+
+
+def drop_held(schedule: Schedule) -> None:
+    """What is still held when the next slot comes is outdated."""
+    with write_lock():
+        held = release.held(Run.objects.filter(attempt=None))
+        cancel.cancel_all(held.filter(schedule=schedule), schedule.owner)
+        for batch in schedule.batches.filter(pk__in=held.values("batch")):
+            batches.stop(schedule.owner, batch, cancel_under_way=False)
+            cancel.cancel_all(batch.runs.filter(status=Status.QUEUED, attempt=None), schedule.owner)
