@@ -11,7 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.core.lock import write_lock
-from runs.models import Downtime, Hold, ImportState, Run, SeltzHealth, Status
+from runs.models import Batch, Downtime, Hold, ImportState, Run, SeltzHealth, Status
 from runs.sync import holds
 
 
@@ -28,7 +28,9 @@ def database_identity() -> str:
 
 
 def record(runs: QuerySet[Run]) -> None:
-    if (queued := runs.filter(status=Status.QUEUED, downtime=None)).exists():
+    queued = runs.filter(status=Status.QUEUED, downtime=None)
+    # The runs that a batch has yet to make join it when they are made.
+    if queued.exists() or Batch.objects.filter(reserved__gt=0).exists():
         queued.update(
             downtime=Downtime.objects.create(synced_since=SeltzHealth.load().synced_since)
         )

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.db.models import F
 
-from runs.core import cancel, lifecycle, spending, submit
+from runs.core import lifecycle
 from runs.core.lock import write_lock
-from runs.models import Answer, Batch, BatchKind, Cell, Column, Row, Run, Status, Table
-from runs.tables import cells, inheritance
+from runs.models import Answer, Cell, Column, Row, Status, Table
+from runs.tables import cells, inheritance, sending
 from runs.tables import columns as column_rules
 from runs.tables.history import Reader
-from runs.tables.questions import Filled, Filler, shareable
+from runs.tables.questions import Filler
 
 ROWS_AT_ONCE = 50
 CELL_FIELDS = [f.name for f in Cell._meta.fields if f.name not in ("id", "row", "column")]
@@ -46,8 +46,8 @@ def rebuild(table: Table, only: int | None = None) -> None:
         _upsert(
             Cell, [cell for row in rows for cell in built[row.pk]], ["row", "column"], CELL_FIELDS
         )
-        _withdraw([row for row in rows if row.removed_at], table)
-        _send(
+        sending.withdraw([row for row in rows if row.removed_at], table)
+        sending.send(
             table, [(row, answers[row.pk], cells.texts_of(built[row.pk])) for row in rows], fillers
         )
         Table.objects.filter(pk=table.pk).update(revision=F("revision") + 1)
@@ -102,61 +102,3 @@ def _add_columns(table: Table, count: int, paths: dict[int, list[column_rules.Pa
     if len(columns) != count:
         lifecycle.outdate_rows(table.rows.all())
     return len(columns) != count
-
-
-def _withdraw(removed: list[Row], table: Table) -> None:
-    """Nothing more is bought for a removed row."""
-    unsent = Run.objects.filter(answers__row__in=removed, status=Status.QUEUED, attempt=None)
-    if removed and (ids := set(unsent.values_list("id", flat=True))):
-        shared = Answer.objects.filter(run__in=ids, row__removed_at=None).values_list(
-            "run", flat=True
-        )
-        cancel.cancel_all(Run.objects.filter(pk__in=ids - set(shared)), table.owner)
-
-
-def _send(
-    table: Table, rows: list[tuple[Row, list[Answer], dict[int, str]]], fillers: dict[int, Filler]
-) -> None:
-    """A question that is made from another's answer waits until that one has ended."""
-    ready: dict[int, list[tuple[Answer, Filled]]] = defaultdict(list)
-    for row, answers, texts in rows:
-        busy = {a.question_key for a in answers if a.is_waiting or (a.run and a.run.is_active)}
-        for answer in answers:
-            filler = fillers[answer.question_key]
-            if answer.is_waiting and (row.removed_at or not filler.follows & busy):
-                ready[answer.batch_id or 0].append(
-                    (answer, Filled() if row.removed_at else filler.fill(texts))
-                )
-    for batch in table.batches.filter(pk__in=list(ready)).select_related("owner"):
-        _send_for(batch, ready[batch.pk], fillers)
-
-
-def _send_for(batch: Batch, ready: list[tuple[Answer, Filled]], fillers: dict[int, Filler]) -> None:
-    """Never for more than the batch reserved."""
-    own = batch.answers.exclude(run=None)
-    earlier = shareable(batch.table) | own if batch.kind == BatchKind.ROWS else own
-    earlier = earlier.filter(asked__in=[filled.digest for _, filled in ready])
-    run_ids = {
-        (key, asked): run for key, asked, run in earlier.values_list("question_key", "asked", "run")
-    }
-    wanted: dict[tuple[int, str], submit.RunRequest] = {}
-    for answer, filled in ready:
-        question, key = fillers[answer.question_key].question, (answer.question_key, filled.digest)
-        price = spending.price(question.effort)
-        if filled.text and key not in run_ids and key not in wanted and price <= batch.reserved:
-            batch.reserved -= price
-            wanted[key] = submit.RunRequest(filled.text, question.output_schema, question.effort)
-    runs = submit.submit_reserved(batch.owner, list(wanted.values()), batch=batch)
-    new_ids = {key: run.id for key, run in zip(wanted, runs, strict=True)}
-    for answer, filled in ready:
-        key = answer.question_key, filled.digest
-        answer.run_id, answer.asked, answer.is_waiting = (
-            new_ids.get(key) or run_ids.get(key),
-            filled.digest,
-            False,
-        )
-    _upsert(Answer, [answer for answer, _ in ready], ["id"], ["run", "asked", "is_waiting"])
-    batch.save(update_fields=["reserved"])
-    # Their cells say "queued", which is so only for those that have a new run.
-    others = [a.row_id for a, _ in ready if (a.question_key, a.asked) not in new_ids]
-    lifecycle.outdate_rows(Row.objects.filter(pk__in=others))

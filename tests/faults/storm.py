@@ -11,12 +11,14 @@ import tempfile
 import threading
 import time
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 import httpx
 
 from runs import exactjson
+from tests.faults import tables
 from tests.faults.stack import Stack
 from tests.support.flaky import FlakySeltz
 from tests.support.processes import Session
@@ -44,11 +46,12 @@ import json
 from runs.models import Run
 print(json.dumps([
     dict(url=r.get_absolute_url(), owner=str(r.owner), status=r.status, seltz_id=r.seltz_id,
-         query=r.body.query, envelope=r.body.envelope,
+         query=r.body.query, envelope=r.body.envelope, in_table=bool(r.batch_id),
          steps=[t.status for t in r.transitions.all()])
     for r in Run.objects.select_related("body", "owner").prefetch_related("transitions")
 ]))
 """
+UNFILLED = "from runs.models import *; print(Cell.objects.filter(is_empty=True).count())"
 
 
 def retry(request):
@@ -131,7 +134,9 @@ def audit(runs, links, seltz, count):
             for run in runs
             for step in zip([None, *run["steps"]], run["steps"], strict=False)
         ),
-        "wrong person": sum(links.get(run["url"]) != run["owner"] for run in ours)
+        "wrong person": sum(
+            links.get(run["url"], run["in_table"] and PEOPLE[0]) != run["owner"] for run in ours
+        )
         + sum(run["query"] != theirs[i]["request"]["query"] for i, run in held.items()),
         "different output": sum(
             json.loads(run["envelope"]) != theirs[i] for i, run in held.items()
@@ -148,24 +153,32 @@ def storm(stack_name, count, seed, folder, module="seltzdash"):
         chaos = threading.Thread(
             target=inject_faults, args=[stack, seltz, random.Random(seed), done, tally]
         )
+        submitted, grower = threading.Event(), Session(stack.url, PEOPLE[0])
         chaos.start()
         try:
-            links = submit_all(sessions, seltz, count, random.Random(seed))
+            with ThreadPoolExecutor() as pool:
+                growing = pool.submit(tables.grow_until, submitted, grower, PEOPLE[0], retry)
+                try:
+                    links = submit_all(sessions, seltz, count, random.Random(seed))
+                finally:
+                    submitted.set()
         finally:
             done.set()
             chaos.join()
         wait_until_idle(stack, seltz)
         runs = json.loads(stack.run("shell", "-v0", "-c", DUMP))
+        unfilled = int(stack.run("shell", "-v0", "-c", UNFILLED))
     seltz.stop()
     figures = {
         "submissions": count,
+        "runs for tables": growing.result(),
         "calls to Seltz": len(seltz.calls),
         "failed calls": seltz.injected,
         "kills and outages": tally["kills"],
         "handed to the person": sum(run["status"] == "unconfirmed" for run in runs),
         "seconds": round(time.monotonic() - began),
     }
-    return audit(runs, links, seltz, count), figures
+    return audit(runs, links, seltz, count + growing.result()) | {"empty cells": unfilled}, figures
 
 
 if __name__ == "__main__":

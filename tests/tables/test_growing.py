@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from runs.models import Table
+from runs.models import EPOCH, ImportState, Table
+from runs.worker import leases
 from tests.support.forms import hidden
 from tests.tables.conftest import asked, cells, fields, pay, texts
 
@@ -135,3 +136,18 @@ def test_a_new_row_shares_an_answer_that_the_table_has(start, page, settle, selt
     settle()
     assert asked(seltz)[2:] == ["B in quillfeather"]
     assert texts(table, "CEO") == ["Odile Fenwhistle"] * 2
+
+
+@pytest.mark.parametrize("worker_was_away", [True, False])
+def test_after_a_rollback_of_the_disk_no_row_is_paid_for_again(
+    table, page, tick, settle, seltz, clock, worker_was_away
+):
+    add_question(page, table, "Where is {Company}?", "city")
+    clock.shift(3600 if worker_was_away else 1)
+    sent = seltz.start_elsewhere("Where is Lumenmoss?", table.questions.last().output_schema)
+    if not worker_was_away:  # The import comes first.
+        ImportState.change(due_at=EPOCH)
+        leases.run("import")
+    settle(), settle()
+    assert asked(seltz).count("Where is Lumenmoss?") == 1 and len(seltz.started) == 6
+    assert cells(table, "City")[1].answer.run.seltz_id == sent

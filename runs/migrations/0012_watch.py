@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("runs", "0010_drop_old_batch_fields"),
+        ("runs", "0011_links_to_tables"),
     ]
 
     operations = [
