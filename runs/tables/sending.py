@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from runs import exactjson
 from runs.core import cancel, lifecycle, spending, submit
 from runs.core.submit import RunRequest
 from runs.models import Answer, Batch, BatchKind, Downtime, Row, Run, Status, Table
@@ -38,7 +39,7 @@ def send(
 
 
 def _send_for(batch: Batch, ready: list[tuple[Answer, Filled]], fillers: dict[int, Filler]) -> None:
-    asks = {}
+    asks: dict[Key, RunRequest] = {}
     for answer, filled in ready:
         question, answer.asked = fillers[answer.question_key].question, filled.digest
         if filled.text:
@@ -78,9 +79,10 @@ def _imported(batch: Batch, asks: dict[Key, RunRequest]) -> dict[Key, int]:
     for key, ask in asks.items():
         keys[fingerprint(ask.query)].append(key)
     runs = Run.objects.filter(owner=None, id__gt=Run.id_at(batch.created_at), fingerprint__in=keys)
-    return {
-        key: run.id
-        for run in runs.select_related("body")
-        for key in keys[run.fingerprint]
-        if same_options(Envelope.read(run.body.envelope), asks[key].output_schema, asks[key].effort)
-    }
+    found = {}
+    for run in runs.select_related("body"):
+        envelope = Envelope.read(exactjson.loads(run.body.envelope))
+        for key in keys[run.fingerprint]:
+            if same_options(envelope, asks[key].output_schema, asks[key].effort):
+                found[key] = run.id
+    return found

@@ -13,12 +13,14 @@ def grow(session, name, retry):
     """Three rows, a second question, two more rows and a known one, then a refresh."""
     rows = [f"Quillfeather {name}{letter}" for letter in "abcde"]
 
+    def post(path, **form):
+        return retry(lambda: session.send_form(path, **form))
+
     def act(path, **form):
         for _ in range(600):  # The table may still be taking in the last batch.
-            form["token"] = f"{name}{next(tokens)}"
-            form |= hidden(retry(lambda: session.send_form(path, **form)))
+            form |= hidden(post(path, **form | {"token": f"{name}{next(tokens)}"}))
             for _ in range(2):  # A double click.
-                reply = retry(lambda: session.send_form(path, **form, start="all"))
+                reply = post(path, **form, start="all")
             if reply.is_redirect:
                 return wait(reply.headers["location"])
             time.sleep(0.5)
@@ -46,7 +48,7 @@ def grow(session, name, retry):
 
 def grow_until(done, session, person, retry):
     """Returns how many runs should have been paid for."""
-    for number in itertools.count(1):
-        grow(session, f"{person}{number}", retry)
-        if done.is_set():
-            return number * RUNS_PER_TABLE
+    count = 0
+    while not (count and done.is_set()):
+        grow(session, f"{person}{(count := count + 1)}", retry)
+    return count * RUNS_PER_TABLE
