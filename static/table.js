@@ -27,7 +27,7 @@ addEventListener("hashchange", arrive);
 document.addEventListener("selected", ({ target }) => target.closest("td").scrollIntoView({ block: "nearest", inline: "nearest" }));
 
 // What was just asked is often in the last column or row, so the grid goes there once.
-let awaitsWork = new URLSearchParams(location.search).has("batch") && !location.hash;
+let awaitsWork = new URLSearchParams(location.search).has("batch") && !location.hash.startsWith("#cell");
 function showWork() {
   const badge = awaitsWork && document.querySelector("#rows :is([data-status=queued], [data-status=pending], [data-status=running])");
   if (!badge) return;

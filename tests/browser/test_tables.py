@@ -138,7 +138,7 @@ def test_from_a_messy_file_to_a_workbook(tab):
     tab.keyboard.press("k")
     expect(tab.locator("#inspector")).to_contain_text("Brambleworth, Süd 49 › CEO")
 
-    tab.locator("#export summary").click()
+    tab.locator("#share summary").click()
     with tab.expect_download() as download:
         tab.get_by_role("link", name="Excel").first.click()
     with download.value.path().open("rb") as saved:

@@ -1,5 +1,6 @@
 """Adding questions and rows pays only for what is missing."""
 
+import json
 import re
 
 import pytest
@@ -144,7 +145,9 @@ def test_after_a_rollback_of_the_disk_no_row_is_paid_for_again(
 ):
     add_question(page, table, "Where is {Company}?", "city")
     clock.shift(3600 if worker_was_away else 1)
-    sent = seltz.start_elsewhere("Where is Lumenmoss?", table.questions.last().output_schema)
+    sent = seltz.start_elsewhere(
+        "Where is Lumenmoss?", json.loads(table.questions.last().output_schema)
+    )
     if not worker_was_away:  # The import comes first.
         ImportState.change(due_at=EPOCH)
         leases.run("import")
