@@ -1,5 +1,5 @@
 // Arrow keys move between the cells of a grid, and an open panel follows.
-import { selectValue, selected } from "./selection.js";
+import { selected } from "./selection.js";
 
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
@@ -13,5 +13,5 @@ document.addEventListener("keydown", (event) => {
   if (!text) return;
   text.focus({ preventScroll: true });
   text.closest("td").scrollIntoView({ block: "nearest", inline: "nearest" });
-  if (selected()) selectValue(text.closest(".value"));
+  if (selected()) text.click();
 });

@@ -6,7 +6,7 @@ import { showTimes } from "./times.js";
 
 const byId = (id) => document.getElementById(id);
 const TYPED = ["correction", "source_url", "note"];
-// By a value's address: what was typed for it and not saved, and the version that its writer saw.
+// By a value's place: what was typed for it and not saved, and the address and version that its writer saw.
 const STORED = `review drafts at ${location.pathname}`;
 const drafts = new Map(JSON.parse(sessionStorage[STORED] ?? "[]"));
 addEventListener("pagehide", () => (sessionStorage[STORED] = JSON.stringify([...drafts])));
@@ -17,6 +17,8 @@ let saving = Promise.resolve();
 let strayKeyAt = -Infinity;
 
 const addressOf = (value) => value.querySelector(".text").href.split("#")[0];
+// A table's cell keeps its draft when a refresh gives it a new answer.
+const placeOf = (value) => addressOf(value).replace(/\?answer=\d+&/, "?");
 const versionOf = (value) => Math.max(value.dataset.version ?? 0, savedVersions.get(addressOf(value)) ?? 0);
 
 async function showEvidence(value) {
@@ -32,7 +34,7 @@ function showForm(value) {
   const form = byId("review");
   if (!form) return;
   form.hidden = !("key" in value.dataset);
-  const draft = drafts.get(addressOf(value)) ?? {};
+  const draft = drafts.get(placeOf(value)) ?? {};
   form.dataset.state = `${value.dataset.grounding} ${value.dataset.review ?? ""}`;
   // A correction's source stays in its box, so that fixing a typo does not lose it.
   const texts = { correction: "", note: "", source_url: value.dataset.sourceUrl ?? "", ...draft };
@@ -41,16 +43,17 @@ function showForm(value) {
 }
 
 function draftOf(value) {
-  if (!drafts.has(addressOf(value))) drafts.set(addressOf(value), {});
-  return drafts.get(addressOf(value));
+  if (!drafts.has(placeOf(value))) drafts.set(placeOf(value), {});
+  return drafts.get(placeOf(value));
 }
 
 async function save(value, body) {
   const draft = draftOf(value);
   body.set("seen", JSON.stringify({ review: `#${draft.version ?? versionOf(value)}` }));
   try {
-    const { errors, version } = await (await request(addressOf(value), body, [200, 409])).json();
+    const { errors, version } = await (await request(draft.address ?? addressOf(value), body, [200, 409])).json();
     delete draft.version;
+    delete draft.address;
     draft.error = errors.join(" ");
     if (!errors.length) {
       savedVersions.set(addressOf(value), version);
@@ -123,6 +126,7 @@ document.addEventListener("input", ({ target }) => {
   const draft = draftOf(selected());
   draft[target.name] = target.value;
   draft.version ??= versionOf(selected());
+  draft.address ??= addressOf(selected());
 });
 document.addEventListener("submit", (event) => {
   if (event.target.id !== "review") return;

@@ -8,7 +8,7 @@ from runs.core import lifecycle, permissions
 from runs.core.lock import write_lock
 from runs.core.refusal import Refused
 from runs.evidence.assessment import Assessment, Finding, ReviewEntry
-from runs.models import Check, Review, Run, User
+from runs.models import Answer, Check, Review, Run, User
 from runs.notifications import inbox
 from runs.results.fields import Value
 
@@ -49,6 +49,8 @@ def record(run: Run, value: Value, user: User, verdict: str, note: str, **correc
         run.reviews.create(key=value.key, **said)
         if before.is_wrong and verdict in ("wrong", "reopened"):
             _tell_corrector(run, value, before, user, correction.get("correction", ""))
+        # Where a table has refreshed this answer, the later ones take the review over.
+        Answer.objects.filter(row__answers__run=run, run__gt=run.id).update(has_inherited=False)
         recount(run.id)
 
 

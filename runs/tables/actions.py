@@ -31,10 +31,11 @@ def new_table(owner: User, name: str, file: File, asked: RunRequest) -> Plan:
     for heading in sheet.columns:
         column_rules.add(columns, heading)
     used = list(bind(asked.query, columns).values())
-    columns[0 if columns[0].key in used else used[0] - 1].is_name = True
-    table = Table(
-        owner=owner, name=Run.title_for(name or file.name.rpartition(".")[0] or asked.query)
-    )
+    naming = columns[0 if columns[0].key in used else used[0] - 1]
+    naming.is_name = True
+    # Never the question: a table's name is public once it is shared.
+    name = name or file.name.rpartition(".")[0] or f"{naming.name} table"
+    table = Table(owner=owner, name=Run.title_for(name))
     plan = Plan(table, BatchKind.FIRST, columns, [], [])
     inputs = list(columns)
     add_question(plan, asked)

@@ -26,7 +26,7 @@ def build(
 ) -> list[Cell]:
     """In the order of the columns, and unsaved. Also sets what the row holds of them."""
     cells = [_cell(row, column, reader.entries(column, answers)) for column in columns]
-    texts = texts_of(cells)
+    texts = {cell.column.key: cell.text for cell in cells}
     for key, filler in fillers.items():
         status, states = _progress(
             [a for a in answers if a.question_key == key], filler.fill(texts)
@@ -42,8 +42,9 @@ def build(
     return cells
 
 
-def texts_of(cells: list[Cell]) -> dict[int, str]:
-    return {cell.column.key: cell.text for cell in cells}
+def fresh_texts(cells: list[Cell]) -> dict[int, str]:
+    """What questions are made from. A stale value may be about something else."""
+    return {cell.column.key: cell.text for cell in cells if "stale" not in cell.states}
 
 
 def number_in(text: str) -> float | None:

@@ -33,6 +33,7 @@ def rename_column(user: User, column: Column, name: str) -> None:
         if any(placeholders.key(other.name) == placeholders.key(name) for other in others):
             raise Refused(f"Another column is called “{name}”.")
         column.table.columns.filter(pk=column.pk).update(name=name)
+        lifecycle.outdate_rows(column.table.rows.filter(cells__status__startswith="Skipped"))
 
 
 def move_column(user: User, column: Column, step: int) -> None:

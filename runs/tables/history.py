@@ -93,10 +93,11 @@ class Reader:
 
 
 def shown(entries: list[Entry]) -> Entry | None:
-    """The latest that found something: "not found" erases nothing."""
-    return next(
-        (entry for entry in reversed(entries) if entry.is_found), entries[-1] if entries else None
-    )
+    """The latest that found something: "not found" erases nothing, unless the question is new."""
+    if not entries:
+        return None
+    same = (e for e in reversed(entries) if e.answer.asked in ("", entries[-1].answer.asked))
+    return next((entry for entry in same if entry.is_found), entries[-1])
 
 
 def replaced(entries: list[Entry]) -> Entry | None:

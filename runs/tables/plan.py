@@ -138,6 +138,9 @@ class Plan:
     def shown(self) -> guard.Shown:
         rows = [(item.row_id, item.new_row) for item in self.items]
         options = [(q.output_schema, q.effort) for q in self.questions]
+        # Or a refresh that a colleague has made since would look the same, and be bought again.
+        batches = self.table.batches.exclude(kind=BatchKind.CHECK).count() if self.table.pk else 0
         return guard.price(self.cost()) | {
-            "preview": guard.version(rows, [x.text for x in self.lines], options)
+            "preview": guard.version(rows, [x.text for x in self.lines], options),
+            "table": guard.version(batches),
         }

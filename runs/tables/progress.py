@@ -8,6 +8,7 @@ from django.db.models import Count, Q, Sum
 from runs.core import guard
 from runs.models import AT_SELTZ, Batch, Status
 from runs.tables.cells import FAILED
+from runs.tables.questions import Filled
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,8 @@ class Progress:
     queued: int
     held: int
     not_sent: int
+    skipped: int
+    """For want of a value that an earlier question did not find."""
     cost: Decimal
     held_cost: Decimal
     is_preparing: bool
@@ -47,6 +50,7 @@ class Progress:
             "queued": self.queued,
             "held": self.held,
             "not sent": self.not_sent,
+            "skipped": self.skipped,
         }
         return ", ".join(f"{count:,} {words}" for words, count in parts.items() if count)
 
@@ -68,9 +72,12 @@ def of(batch: Batch) -> Progress:
     }
     counts = batch.runs.aggregate(**totals, **{n: Count("id", filter=q) for n, q in groups.items()})
     unsent = batch.answers.filter(run=None).aggregate(
-        all=Count("id"), waiting=Count("id", filter=Q(is_waiting=True))
+        all=Count("id"),
+        waiting=Count("id", filter=Q(is_waiting=True)),
+        skipped=Count("id", filter=Q(asked=Filled().digest)),
     )
     counts["queued"] += unsent["waiting"]
-    counts["not_sent"] += unsent["all"] - unsent["waiting"]
+    counts["not_sent"] += unsent["all"] - unsent["waiting"] - unsent["skipped"]
+    counts["skipped"] = unsent["skipped"]
     counts["cost"] = counts.pop("total") + batch.reserved
     return Progress(batch, **counts, is_preparing=batch.slices.exists())

@@ -48,7 +48,9 @@ def rebuild(table: Table, only: int | None = None) -> None:
         )
         sending.withdraw([row for row in rows if row.removed_at], table)
         sending.send(
-            table, [(row, answers[row.pk], cells.texts_of(built[row.pk])) for row in rows], fillers
+            table,
+            [(row, answers[row.pk], cells.fresh_texts(built[row.pk])) for row in rows],
+            fillers,
         )
         Table.objects.filter(pk=table.pk).update(revision=F("revision") + 1)
     return None
@@ -78,15 +80,18 @@ def _take_in_new_answers(
     with write_lock():
         if _add_columns(table, len(columns), paths):
             return True
-        has_changed = False
+        changed_rows, taken = set(), []
         for answer, _, so_far in new:
+            if answer.row_id in changed_rows:  # It must see what the one before it inherited.
+                continue
+            taken.append(answer.pk)
             if any(earlier.run and earlier.run.reviews.all() for earlier in so_far[:-1]):
-                own = (
-                    c for c in columns if c.question_key == answer.question_key and not c.is_input
-                )
-                has_changed |= sum(inheritance.inherit(reader.entries(c, so_far)) for c in own) > 0
-        Answer.objects.filter(pk__in=[answer.pk for answer, *_ in new]).update(has_inherited=True)
-    return has_changed
+                key = answer.question_key
+                own = (c for c in columns if c.question_key == key and not c.is_input)
+                if sum(inheritance.inherit(reader.entries(c, so_far)) for c in own):
+                    changed_rows.add(answer.row_id)
+        Answer.objects.filter(pk__in=taken).update(has_inherited=True)
+    return bool(changed_rows)
 
 
 def _add_columns(table: Table, count: int, paths: dict[int, list[column_rules.Path]]) -> bool:

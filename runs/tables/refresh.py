@@ -58,9 +58,8 @@ def items(
     used = {key for question in questions for key in question.bindings.values()}
     wanted = {c.pk: c.key for c in plan.columns if c.pk and (c.is_name or c.key in used)}
     texts: dict[int, dict[int, str]] = defaultdict(dict)
-    for row_id, column_id, text in Cell.objects.filter(column__in=wanted).values_list(
-        "row", "column", "text"
-    ):
+    fresh = Cell.objects.filter(column__in=wanted).exclude(states__contains="stale")
+    for row_id, column_id, text in fresh.values_list("row", "column", "text"):
         texts[row_id][wanted[column_id]] = text
     answers = Answer.objects.filter(row__table=plan.table).order_by()
     busy, under_way = defaultdict(set), Q(is_waiting=True) | Q(run__status__in=ACTIVE)

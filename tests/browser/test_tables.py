@@ -148,3 +148,19 @@ def test_from_a_messy_file_to_a_workbook(tab):
     assert [row[1] for row in rows] == [*(f"{number:03}" for number in range(198)), "999", "000"]
     assert rows[2][:3] == ("Lumenmoss, Süd 2", "002", "Inès Varrowmere")
     assert data["C4"].hyperlink.target.endswith("/lumenmoss-biotech-profile")
+
+
+def test_a_correction_being_typed_outlives_a_refresh(tab):
+    tab.goto("/tables/new/?example=1")
+    press(tab, "Preview"), press(tab, "Ask all 5")
+    until(tab, "5 done")
+    tab.get_by_role("link", name="Odile Fenwhistle").click()
+    tab.locator("#review [name=correction]").fill("Jo Park")
+    other = tab.context.new_page()
+    other.goto(f"{tab.url.partition('?')[0]}refresh/")
+    press(other, "Ask all 5")
+    until(tab, "Refresh: 5 done")
+    press(tab, "Save correction")
+    expect(tab.locator("#review")).to_contain_text("just been refreshed")
+    press(tab, "Save correction")
+    expect(tab.locator("#rows [data-grounding=corrected] .text")).to_have_text("Jo Park")

@@ -29,7 +29,7 @@ def grow(session, name, retry):
     def wait(batch):
         for _ in range(600):
             page = retry(lambda: session.get(batch, follow_redirects=True))
-            if 'data-batch="ended"' in page.text and "data-status" not in page.text:
+            if 'data-batch="active"' not in page.text and "data-status" not in page.text:
                 return page.url.path
             time.sleep(0.5)
         raise TimeoutError(page.text)

@@ -127,3 +127,41 @@ def test_an_empty_list_is_an_answer(start, tick, settle, seltz, said, drawn, is_
     settle()
     (cell,) = cells(table, "Deals › Target")
     assert (cell.values[0]["text"], cell.is_empty) == (drawn, is_empty)
+
+
+def test_a_refresh_that_a_colleague_has_made_is_not_bought_again(table, page, settle, seltz):
+    url = f"{table.get_absolute_url()}refresh/"
+    older_tab = hidden(page.get(url)) | {"start": "all"}
+    pay(page, url)
+    settle()
+    assert "the table has changed" in page.post(url, older_tab).text
+    settle()
+    assert len(seltz.started) == 6
+
+
+def test_a_value_does_not_pass_to_the_thing_that_took_its_row(table, refresh, page):
+    row = table.rows.first()
+    page.post(f"{table.get_absolute_url()}cells/{row.pk}/1/edit/", {"text": "Nobody Knows"})
+    assert refresh(None).text == "" and "Odile Fenwhistle" in page.get(panel(table)).text
+
+
+def test_nothing_is_asked_with_a_stale_value(table, page, settle, seltz):
+    url, row = table.get_absolute_url(), table.rows.first()
+    pay(page, f"{url}questions/new/", query="Who is {CEO}?", output_schema=fields("city"))
+    settle()
+    page.post(f"{url}cells/{row.pk}/1/edit/", {"text": "Other [sandbox: 400]"})
+    pay(page, f"{url}refresh/?row={row.pk}")
+    settle()
+    assert len(seltz.started) == 6 and "1 failed, 1 skipped." in page.get(url).text
+
+
+def test_a_review_of_a_replaced_answer_is_not_lost(table, refresh, page, settle):
+    old_panel, old_run = panel(table), cells(table, "CEO")[0].answer.run
+    refresh(), refresh()
+    correction = {"verdict": "wrong", "correction": "Jo"}
+    refused = page.post(old_panel, correction, headers={"HX-Request": "true"})
+    assert refused.status_code == 409 and "just been refreshed" in refused.text
+    page.post(f"/runs/{old_run.id}/value/?key=ceo", correction)
+    settle()
+    assert texts(table, "CEO")[0] == "Jo"
+    assert page.get(panel(table)).text.partition("History")[2].count("Odile Fenwhistle") == 3

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import Q
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
@@ -12,6 +12,7 @@ from runs.core import permissions
 from runs.core.http import Request
 from runs.core.ids import parse_id
 from runs.core.live import live_page
+from runs.core.refusal import Refused
 from runs.evidence import views as evidence
 from runs.models import Column, Row, Table
 from runs.notifications import inbox
@@ -79,7 +80,7 @@ def cell(request: Request, table_id: int, row_id: int, key: int) -> HttpResponse
     """Its sources, age and history, and one value's evidence: a panel, or a page of its own."""
     row, column = find_cell(table := find_table(request, table_id), row_id, key)
     if request.method == "POST":
-        return _review(request, table, row)
+        return _review(request, table, row, column)
     reader = history.Reader()
     answers = reader.answers(row.answers.filter(question_key=column.question_key or 0))[row.pk]
     entries = [] if row.inputs.get(str(key)) else reader.entries(column, answers)
@@ -106,9 +107,14 @@ def cell(request: Request, table_id: int, row_id: int, key: int) -> HttpResponse
     )
 
 
-def _review(request: Request, table: Table, row: Row) -> HttpResponse:
+def _review(request: Request, table: Table, row: Row, column: Column) -> HttpResponse:
     """As on the run's page, and the row shows it at once."""
     answer = permissions.find(row.answers.exclude(run=None), request.GET.get("answer", ""))
+    if not row.cells.filter(column=column, answer=answer).exists():
+        said = "Not saved: this cell has just been refreshed. Look at it, and save again."
+        if not request.htmx:
+            raise Refused(said)
+        return JsonResponse({"errors": [said]}, status=409)
     response = evidence.value(request, answer.run_id or 0)
     rebuild.rebuild(table, only=row.pk)
     return response
