@@ -32,7 +32,7 @@ def test_saving_starts_from_a_run_or_from_the_form(page, ask):
 def test_the_team_uses_it_and_only_its_owner_changes_it(page, colleague):
     url = page.post("/questions/new/", FORM).url
     page.force_login(colleague)
-    assert "Who runs {Company}" in page.get(f"/batches/new/?question={url.split('/')[2]}").text
+    assert "Who runs {Company}" in page.get(f"/tables/new/?question={url.split('/')[2]}").text
     assert page.post(f"{url}edit/", FORM).status_code == 403
     assert page.post(f"{url}delete/").status_code == 403
     page.force_login(SavedQuestion.objects.get().owner)
