@@ -121,7 +121,7 @@ def describe(run: Run, in_doubt: bool, trouble: str) -> StatusText:
                 f"{FREE} Its owner or an admin can send it now, or cancel it.",
                 "warn",
             )
-        if run.downtime_id:
+        if run.downtime_id and trouble not in TROUBLE_CODES:
             return StatusText(
                 "Checking that it was not sent before the dashboard was last stopped.",
                 f"{FREE} It goes once Seltz’s list of runs has been read.",
