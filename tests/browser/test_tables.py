@@ -22,7 +22,7 @@ def press(tab, name):
 
 
 def until(tab, said):
-    expect(tab.locator("[data-batch=ended]")).to_contain_text(said, timeout=180_000)
+    tab.locator("[data-batch=ended]", has_text=said).wait_for(timeout=180_000)
     expect(tab.locator("#rows [data-status]")).to_have_count(0)
 
 
@@ -81,7 +81,7 @@ def test_find_research_add_a_column_and_five_more_in_twelve_steps(own_site, open
         + [f"Is {n} of {c} doing well?" for n, c in zip(names, column("Country"), strict=True)]
     )
     tab.goto(table)
-    expect(tab.locator("#rows > tr").nth(14)).to_be_in_viewport(ratio=1)
+    expect(tab.locator("#rows > tr").nth(14).locator("td").first).to_be_in_viewport(ratio=1)
     tab.locator("#sheet").evaluate("sheet => sheet.scrollTo(9999, 9999)")
     expect(tab.locator("thead th").first).to_be_in_viewport()
     expect(tab.locator("#rows > tr").last.locator("td").first).to_be_in_viewport()
@@ -159,7 +159,8 @@ def test_a_correction_being_typed_outlives_a_refresh(tab):
     other = tab.context.new_page()
     other.goto(f"{tab.url.partition('?')[0]}refresh/")
     press(other, "Ask all 5")
-    until(tab, "Refresh: 5 done")
+    until(other, "Refresh: 5 done")
+    expect(tab.locator("#inspector")).to_contain_text("History")
     press(tab, "Save correction")
     expect(tab.locator("#review")).to_contain_text("just been refreshed")
     press(tab, "Save correction")
