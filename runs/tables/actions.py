@@ -43,12 +43,6 @@ def new_table(owner: User, name: str, file: File, asked: RunRequest) -> Plan:
     return _with_notes(plan, sheet)
 
 
-def plan_for(table: Table, kind: str) -> Plan:
-    return Plan(
-        table, kind, list(table.columns.all()), list(table.questions.select_related("schema")), []
-    )
-
-
 def add_question(plan: Plan, asked: RunRequest, bindings: dict[str, int] | None = None) -> Question:
     question = Question(
         key=len(plan.questions) + 1,
@@ -63,7 +57,7 @@ def add_question(plan: Plan, asked: RunRequest, bindings: dict[str, int] | None 
 
 
 def new_question(table: Table, asked: RunRequest) -> Plan:
-    plan = plan_for(table, BatchKind.QUESTION)
+    plan = Plan.of(table, BatchKind.QUESTION)
     if any(
         (q.template, q.output_schema) == (asked.query, asked.output_schema) for q in plan.questions
     ):
@@ -76,7 +70,7 @@ def new_question(table: Table, asked: RunRequest) -> Plan:
 
 
 def new_rows(table: Table, file: File) -> Plan:
-    plan = plan_for(table, BatchKind.ROWS)
+    plan = Plan.of(table, BatchKind.ROWS)
     inputs = [column for column in plan.columns if column.is_input]
     sheet = reader.read(
         file.content, known=[c.name for c in inputs], keep_closing=file.keep_closing

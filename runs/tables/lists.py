@@ -86,7 +86,7 @@ def search(table: Table, count: int) -> RunRequest:
 
 
 def found_rows(table: Table, run: Run, chosen: Collection[int | None] | None = None) -> Plan:
-    plan = actions.plan_for(table, BatchKind.ROWS)
+    plan = Plan.of(table, BatchKind.ROWS)
     items = _items(plan, run, records_of(run))
     actions.keep_unknown(
         plan, (i for i in items if chosen is None or i.new_row["record"][-1] in chosen)

@@ -55,6 +55,12 @@ class Plan:
     origin: str = ""
     has_closing_rows: bool = False
 
+    @classmethod
+    def of(cls, table: Table, kind: str) -> "Plan":
+        """For a table as it stands, with nothing to ask yet."""
+        questions = list(table.questions.select_related("schema"))
+        return cls(table, kind, list(table.columns.all()), questions, [])
+
     @cached_property
     def lines(self) -> list[Line]:
         fillers = {question.key: Filler(question, self.columns) for question in self.questions}

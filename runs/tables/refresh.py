@@ -32,9 +32,7 @@ def plan(
     """A column brings the other columns of its question along: they come from one run."""
     kind = rest_of.kind if rest_of and rest_of.kind == BatchKind.REFRESH else BatchKind.FILL
     kind = kind if rest_of or cells == MISSING else BatchKind.REFRESH
-    made = Plan(
-        table, kind, list(table.columns.all()), list(table.questions.select_related("schema")), []
-    )
+    made = Plan.of(table, kind)
     columns = [column for column in columns or made.columns if not column.is_input]
     pairs = None
     if rest_of:
