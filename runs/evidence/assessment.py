@@ -1,8 +1,9 @@
 """What checking found for each value of a result, and what a person then said of it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from typing import Any
 
 # Worded with care: a page can say something that is not so.
 EVIDENCE_LABELS = {
@@ -11,6 +12,20 @@ EVIDENCE_LABELS = {
     "unavailable": "A cited page could not be read",
     "unchecked": "Matching cannot judge this value",
 }
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """A sentence or two of a stored page that resembles a claim or a long value."""
+
+    page_id: int
+    url: str
+    parts: Sequence[str]
+    """Its text, cut so that every second part is words that the claim also has."""
+
+    @property
+    def text(self) -> str:
+        return "".join(self.parts)
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +38,15 @@ class Finding:
     after: str = ""
     doubt: str = ""
     """Why a passage that holds the value is left to a person."""
+    excerpts: Sequence[Excerpt] = ()
+    """Of a claim or a long value, best first."""
+    missing: Sequence[str] = ()
+    """Its figures and dates that are on none of its pages, as it writes them."""
+
+    @classmethod
+    def read(cls, stored: dict[str, Any]) -> "Finding":
+        excerpts = [Excerpt(**excerpt) for excerpt in stored.get("excerpts", ())]
+        return cls(**stored | {"excerpts": excerpts})
 
 
 @dataclass(frozen=True, slots=True)
