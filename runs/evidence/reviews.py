@@ -83,7 +83,9 @@ def assessment_of(run: Run, value: Value) -> Assessment:
 def assessments_of(run: Run) -> dict[str, Assessment]:
     """For many runs, first load `source_check` and `reviews__by` along with them."""
     check = getattr(run, "source_check", None)
-    findings = {key: Finding.read(found) for key, found in (check.findings if check else {}).items()}
+    findings = {
+        key: Finding.read(found) for key, found in (check.findings if check else {}).items()
+    }
     entries = defaultdict(list)
     for review in run.reviews.all():
         entries[review.key].append(_entry(review))

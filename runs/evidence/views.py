@@ -69,5 +69,7 @@ def stored_page(request: Request, page_id: int) -> HttpResponse:
         permissions.stored_pages(request.user), page_id, fetched_at__isnull=False
     )
     return render(
-        request, "evidence/stored_page.html", {"page": page, "html": report.render(page.text).html}
+        request,
+        "evidence/stored_page.html",
+        {"page": page, "html": report.render(page.text, {}).html},
     )

@@ -1,11 +1,12 @@
 """A markdown-it plugin that reads `[n]` markers as citations of the run's sources.
 
-It needs `env["source_ids"]`, and emits `citation` tokens whose `meta["id"]` is a source's id,
-and `stray_citation` tokens for markers that match no source.
+It needs `env["urls"]`, each source's address by its id. It emits `citation` tokens whose
+`meta["id"]` is a source's id, and `stray_citation` tokens for markers that match no source.
 """
 
 import re
 from collections.abc import Collection
+from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock, reference
@@ -13,7 +14,10 @@ from markdown_it.rules_inline import StateInline
 
 _ITEM = r"\^?[1-9][0-9]{0,5}(?: ?[-–—] ?[1-9][0-9]{0,5})?"
 _LIST = rf"{_ITEM}(?: ?[,;，、] ?{_ITEM}){{0,99}}"
-# `[1](https://…)` is an ordinary link.
+# `[1](https://…)` is an ordinary link, unless it leads to source 1.
+_LINKED = re.compile(
+    r"\[\[?\^?([1-9][0-9]{0,5})\]?\]\((https?://(?:[^\s()]|\([^\s()]*\)){1,2100})\)"
+)
 MARKER = re.compile(rf"[\[【] ?({_LIST}) ?[\]】](?!\(https?://)")
 _RANGE = re.compile(r"([0-9]+)(?: ?[-–—] ?([0-9]+))?")
 # A larger number that is no source's id is more likely a year or an amount.
@@ -43,8 +47,10 @@ def _citation(state: StateInline, silent: bool) -> bool:
     # Silent means that a link's label is being measured: a link cannot hold another.
     if silent or state.linkLevel or state.src[state.pos] not in "[【":
         return False
-    match = MARKER.match(state.src, state.pos, state.posMax)
-    source_ids = state.env["source_ids"]
+    source_ids = state.env["urls"]
+    match = _LINKED.match(state.src, state.pos, state.posMax)
+    if not (match and _page(match[2]) == _page(source_ids.get(int(match[1]), ""))):
+        match = MARKER.match(state.src, state.pos, state.posMax)
     if not match or not (cited := numbers(match[1], source_ids)):
         return False
     if not any(number in source_ids for number in cited):
@@ -55,6 +61,10 @@ def _citation(state: StateInline, silent: bool) -> bool:
             token.content, token.meta = f"[{number}]", {"id": number}
     state.pos = match.end()
     return True
+
+
+def _page(url: str) -> str:
+    return unquote(re.sub(r"#.*|[?&]utm_\w+=[^&#]*", "", url)).rstrip("/")
 
 
 def _reference_unless_marker(state: StateBlock, start: int, end: int, silent: bool) -> bool:

@@ -34,14 +34,13 @@ class Result:
 
     @cached_property
     def cited_urls(self) -> list[str]:
-        """The pages behind its values or, if it has no data, behind its report."""
-        if self.fields:
-            return _urls(source for value in self.fields.values for source in value.sources)
-        return _urls(used.source for used in self.cited)
+        """The pages behind its values, and then those behind its report's claims."""
+        values = [*(self.fields.values if self.fields else ()), *self.report.claims]
+        return _urls(source for value in values for source in value.sources)
 
 
 def cited_urls(output: Output) -> list[str]:
-    """The same, without rendering a report where that is not needed."""
+    """For a table's answer. Where it has data, the report behind it is left out."""
     return read(replace(output, text="") if output.structured else output).cited_urls
 
 
@@ -52,7 +51,7 @@ def _urls(sources: Iterable[Source]) -> list[str]:
 
 
 def read(output: Output, output_schema: str = "") -> Result:
-    rendered, structured = report.render(output.text, output.source_ids), fields.read(output)
+    rendered, structured = report.render(output.text, output.urls), fields.read(output)
     violations = (
         conformance.violations(output_schema, output.structured)
         if structured and output_schema

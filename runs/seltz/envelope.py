@@ -1,6 +1,7 @@
 """Seltz's run envelope, read so that every form the contract leaves open comes out the same."""
 
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
@@ -34,8 +35,12 @@ class Output:
     grounding: dict[str, list[Source]]
 
     @property
-    def source_ids(self) -> set[int]:
-        return {source.id for source in self.sources if source.id is not None}
+    def urls(self) -> dict[int, str]:
+        return urls_by_id(self.sources)
+
+
+def urls_by_id(sources: Iterable[Source]) -> dict[int, str]:
+    return {source.id: source.url for source in sources if source.id is not None}
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 
 from runs.results import fields, links, report
 from runs.results.fields import Value
+from runs.seltz.envelope import urls_by_id
 from runs.sharing.exports.contents import REMARKS
 from runs.sharing.exports.sheet import Line, SheetColumn
 from runs.sharing.table_lines import TableLines
@@ -27,7 +28,7 @@ def page(view: View, number: str | None) -> dict[str, Any]:
         "numeric": {c for c in columns if values[c] and all(v.is_number for v in values[c])},
         "has_corrections": any(v.original for line in lines for c in line.row.values() for v in c),
         "remarks": REMARKS,
-        "paragraphs": _paragraphs,
+        "written": _written,
         "host_of": links.host,
     }
 
@@ -43,12 +44,8 @@ def _width(column: SheetColumn, lines: list[Line]) -> str:
     return fields.width_for(column.heading, inputs + texts)
 
 
-def _paragraphs(written: Value) -> list[str]:
-    """A report as plain text. With no ids to link to, its citations stay as they were written."""
-    blocks = (token for token in report.parse(written.text, set()) if token.content)
-    return [
-        "".join(
-            child.content or " " * ("break" in child.type) for child in block.children or [block]
-        )
-        for block in blocks
-    ]
+def _written(value: Value) -> tuple[str, str]:
+    """A report's opening words, and its HTML."""
+    urls = urls_by_id(value.sources)
+    opening = report.text_of(report.parse(value.text[:1000], urls))
+    return opening, report.render(value.text, urls, stands_alone=True).html

@@ -77,7 +77,7 @@ def _cell(row: Row, column: Column, entries: list[Entry]) -> Cell:
 
 def _opening(entry: Entry) -> str:
     output = entry.run.body.output
-    words = report.text_of(report.parse(output.text[:2000], output.source_ids))
+    words = report.text_of(report.parse(output.text[:2000], output.urls))
     return " ".join(words.split())[:MAX_DRAWN_TEXT]
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from runs.results.report import render
 
-IDS = {1, 2, 3, 7}
+IDS = {n: f"https://s{n}.example/page" for n in (1, 2, 3, 7)}
 
 
 def outline(text):
@@ -38,7 +38,10 @@ def outline(text):
         ("[see [1]](https://a.example)", '<a href="https://a.example">see [1]</a>'),
         ("A record![1]", "A record!<1>"),
         ("grew [1] (as planned) [2](2024).", "grew <1> (as planned) <2>(2024)."),
-        ("grew [1].\n\n[1]: https://b.example", "grew <1>.</p><p><1>: https://b.example"),
+        (
+            "grew [1].\n\n[1]: https://b.example",
+            'grew <1>.</p><p><1>: <a href="https://b.example">https://b.example</a>',
+        ),
         ("[the filing][1]", "[the filing]<1>"),
         ("# Head [1]", "<h2>Head <1></h2>"),
         ("- **bold [1]**", "<ul><li><strong>bold <1></strong></li></ul>"),
@@ -55,6 +58,54 @@ def outline(text):
 )
 def test_citation_cases(text, expected):
     assert outline(text) == (expected or text)
+
+
+def link(url):
+    return f'<a href="{url}">{url}</a>'
+
+
+WRAPPED = "The firm, which was founded in a garage and grew slowly at first, was sold to"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a [1]<br>b<BR/>c<br />\nd", "a <1><br>b<br>c<br>d"),
+        ("CO<sub>2</sub> 40 m<SUP>2</SUP>", "CO<sub>2</sub> 40 m<sup>2</sup>"),
+        ("rose<sup>[1]</sup>", "rose<1>"),
+        ("<sub id=x>2</sub> <sup>2", "&lt;sub id=x&gt;2&lt;/sub&gt; &lt;sup&gt;2"),
+        ("`<br>` <br class=x>", "<code>&lt;br&gt;</code> &lt;br class=x&gt;"),
+        ("**A:** Kim [1]\n**B:** Lee", "<strong>A:</strong> Kim <1><br><strong>B:</strong> Lee"),
+        (f"{WRAPPED}\n• two\n• three", f"{WRAPPED}<br>• two<br>• three"),
+        (f"{WRAPPED}\n[1] https://a.example", f"{WRAPPED}<br><1> {link('https://a.example')}"),
+        (f"{WRAPPED}\nAcme.", f"{WRAPPED}Acme."),
+        ("**营收增长（同比）。**下一句[1]。", "<strong>营收增长（同比）。</strong>下一句<1>。"),
+        ("**주요 결과(2024)**는 [1].", "<strong>주요 결과(2024)</strong>는 <1>."),
+        ("これは**「重要」**です", "これは<strong>「重要」</strong>です"),
+        ("See https://a.example/r.", f"See {link('https://a.example/r')}."),
+        ("https://a.example/r[1], so", f"{link('https://a.example/r')}<1>, so"),
+        ("(https://a.example/x_(y))", f"({link('https://a.example/x_(y)')})"),
+        ("见https://a.example/r。好", f"见{link('https://a.example/r')}。好"),
+        ("**https://a.example**", f"<strong>{link('https://a.example')}</strong>"),
+        ("https:// and ftp://a.example", None),
+        ("```markdown\n# Head [1]\n```\n", "<h2>Head <1></h2>"),
+        ("```md\nCut off [1]", "Cut off <1>"),
+        (
+            "```md\na [1]\n```py\nb\n```\n```",
+            'a <1></p><pre><code class="language-py">b</code></pre>',
+        ),
+        ("```md\na\n```\nb", '<pre><code class="language-md">a</code></pre><p>b'),
+        ("rose [1](https://s1.example/page) [[2]](https://s2.example/page/#a)", "rose <1> <2>"),
+        ("[1](https://s2.example/page)", '<a href="https://s2.example/page">1</a>'),
+    ],
+)
+def test_what_models_write(text, expected):
+    assert outline(text) == (expected or text)
+
+
+def test_right_to_left_text_starts_at_the_right_with_its_list_marker():
+    html = outline("1. Acme ارتفعت الإيرادات بنسبة 5% [1].\n\nIts name is مصر in Arabic.")
+    assert '<ol dir="rtl"><li dir="rtl">' in html and '<p dir="ltr">Its name' in html
 
 
 def test_a_table_scrolls_and_keeps_its_alignment_and_footnotes():
@@ -90,6 +141,7 @@ class Audit(HTMLParser):
 
 
 PIECES = [*'[]()!<>*_`|#-\n 【】^,:\\"&', "1", "7", "9", "https://a.example", "javascript:x", "img"]
+PIECES += ["<sub>", "</sub>", "<br>", "增", "**", ". A", "[1]", "مصر"]
 markdown = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 
 

@@ -31,7 +31,7 @@ def between(old: Output, new: Output) -> list[list[Piece] | int]:
 
 
 def _paragraphs(output: Output) -> list[str]:
-    text = report.text_of(report.parse(output.text, output.source_ids))
+    text = report.text_of(report.parse(output.text, output.urls))
     # Taking a footnote out leaves its space before the full stop.
     return [re.sub(r" (?=[.,;:!?](?: |$))", "", line) for line in text.splitlines()]
 

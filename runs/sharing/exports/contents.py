@@ -56,7 +56,7 @@ class Contents:
     def read(cls, output: Output, cover: Cover, assessments: Assessments) -> "Contents":
         original = fields.read(output)
         data = original and current.data(original, assessments)
-        ids = output.source_ids
+        ids = output.urls
         unlisted = [s for cited in output.grounding.values() for s in cited if s.id not in ids]
         traced = data.values if data and cover.has_trail else []
         return cls(

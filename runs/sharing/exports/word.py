@@ -9,7 +9,7 @@ from markdown_it.tree import SyntaxTreeNode
 from runs.evidence.assessment import Assessments
 from runs.results import report
 from runs.results.fields import Value
-from runs.seltz.envelope import Output, Source
+from runs.seltz.envelope import Output, Source, urls_by_id
 from runs.sharing.exports import trail
 from runs.sharing.exports.contents import Contents, parts
 from runs.sharing.exports.cover import Cover
@@ -166,7 +166,7 @@ class _Writer:
             yield self.record([column for column in columns if not column.is_report], line)
             own = [value for column in reports for value in line.row.get(column.key, [])]
             for value in own if own != written else []:
-                tokens = report.parse(value.text, {s.id for s in value.sources if s.id is not None})
+                tokens = report.parse(value.text, urls_by_id(value.sources))
                 yield self.report(SyntaxTreeNode(tokens), value.sources, 2)
             written = own
 
