@@ -37,8 +37,14 @@ def can_judge(value: Any) -> bool:
         return isinstance(value, Number)
     text = value.strip()
     has_substance = len(re.findall(r"[^\W_]|[+#%$€£]", text)) > 1 or text.isdecimal()
-    is_short = len(text) <= MAX_LENGTH and len(text.split()) <= MAX_WORDS
-    return has_substance and is_short and text.lower() not in YES_OR_NO and not is_no_answer(text)
+    says_little = text.lower() in YES_OR_NO or is_no_answer(text)
+    return has_substance and not is_long(text) and not says_little
+
+
+def is_long(value: Any) -> bool:
+    """Whether it is prose, which no page would repeat word for word."""
+    text = value.strip() if isinstance(value, str) else ""
+    return len(text) > MAX_LENGTH or len(text.split()) > MAX_WORDS
 
 
 class Matcher:

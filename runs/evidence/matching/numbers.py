@@ -107,7 +107,7 @@ def scan(page: SearchableText) -> Iterator[Amount]:
     for match in _AMOUNT.finditer(text):
         start = match.end("open") if match["open"] else match.start()
         end = match.end() - (match.end("shut") == match.end())
-        number = _read(match["digits"], page.is_continental)
+        number = read(match["digits"], page.is_continental)
         if number is None or not _stands_alone(page, match, start, end):
             continue
         currency = CURRENCIES.get(match["after"]) or CURRENCIES.get(match["before"], "")
@@ -157,7 +157,7 @@ def _is_only_a_part(text: str, match: re.Match[str], start: int, end: int) -> bo
 
 
 @functools.lru_cache(5000)
-def _read(digits: str, is_continental: bool) -> Decimal | None:
+def read(digits: str, is_continental: bool) -> Decimal | None:
     if digits in WORDS:
         return Decimal(WORDS[digits])
     if len(digits) > 60 or re.match("0[0-9]", digits):  # 007 is a code.

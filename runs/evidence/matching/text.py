@@ -111,6 +111,12 @@ class SearchableText:
         each = (at for at, character in enumerate(self.text) for _ in _fold_character(character))
         return [*each, len(self.text)]
 
+    def alike(self, text: str) -> "SearchableText":
+        """A few words, to be read as being in this text's language."""
+        other = SearchableText(text)
+        other.is_continental = self.is_continental
+        return other
+
     def origin(self, folded_at: int) -> int:
         return self._origins[folded_at]
 

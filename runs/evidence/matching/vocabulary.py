@@ -76,3 +76,15 @@ SMALL_WORDS = _words(
     "approximately more than all each every both per is are was were has have had will also now "
     "then today currently last next plus versus worldwide globally if so not no another other"
 )
+# What two sentences may share without being alike.
+STOP_WORDS = SMALL_WORDS | _words(
+    "be been being am do does did done having would could should can may might must shall them him "
+    "me my us hers theirs itself himself herself themselves whom whose why here such some any most "
+    "much many very too up out off down again once until during through between among against "
+    "within upon onto because although though however whether either neither nor yet still even "
+    "own same well including according ll ve re "
+    "der die das den dem des ein eine einer und oder mit von vom im ist sind auf fur zu zum bei "
+    "le la les un une du de et ou est sont dans pour par sur au aux que qui el los las una del en "
+    "con por para es se il di da che em um uma het een van op "
+    "في من على الى عن مع هذا هذه التي الذي"
+)
