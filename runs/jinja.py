@@ -17,7 +17,6 @@ from markupsafe import Markup
 from runs.core import guard, health, permissions, spending
 from runs.core.http import site_url
 from runs.evidence import current
-from runs.evidence.assessment import EVIDENCE_LABELS
 from runs.models import User
 from runs.notifications import inbox
 from runs.research import status_text
@@ -61,12 +60,13 @@ def environment(**options: Any) -> Environment:
     env.globals.update(
         can_manage=permissions.can_manage,
         can_submit=permissions.can_submit,
-        evidence_labels=EVIDENCE_LABELS,
         field_types=builder.TYPES,
         get_messages=get_messages,
         corrections_notice=current.notice,
+        remark_on=current.remark,
         guard=guard.inputs,
         shown_price=guard.price,
+        shown_prices=guard.price_list,
         has_key=not settings.SANDBOX,
         htmx_script=htmx_script,
         links=links,

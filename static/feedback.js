@@ -1,5 +1,7 @@
 // Saying that an action failed, where it was pressed.
 
+import { placeAt } from "./dom.js";
+
 export const SIGNED_OUT = "You are signed out, so nothing was done. Sign in in another tab, then try again.";
 const NO_ANSWER = "The dashboard did not answer, so this may not have been done. Try again.";
 
@@ -29,10 +31,7 @@ const bubble = Object.assign(document.createElement("p"), { className: "bubble",
 export function sayAt(control, text) {
   bubble.textContent = text;
   document.querySelector("main").append(bubble);
-  const box = control.getBoundingClientRect();
-  const room = document.documentElement.clientWidth - bubble.offsetWidth - 8;
-  bubble.style.left = `${scrollX + Math.max(8, Math.min(box.left, room))}px`;
-  bubble.style.top = `${scrollY + box.bottom + 6}px`;
+  placeAt(bubble, control.getBoundingClientRect());
 }
 
 for (const type of ["pointerdown", "keydown"]) document.addEventListener(type, () => bubble.remove());

@@ -2,7 +2,7 @@
 // Nodes that did not change are left alone, and with them scroll, focus, selection and what is open.
 
 // What the reader, not the server, decides.
-const READER_STATE = new Set(["open", "aria-sort", "data-sorted", "data-filtered", "data-lit", "data-flipped"]);
+const READER_STATE = new Set(["open", "aria-sort", "data-sorted", "data-filtered", "data-lit", "data-flipped", "tabindex"]);
 
 const canHover = matchMedia("(hover: hover)"); // A touch leaves :hover behind.
 
@@ -64,7 +64,7 @@ function morphChildren(parent, fresh) {
 
 function update(html) {
   // A button that has done its work goes away, and focus then moves to what it belonged to.
-  const fallback = document.activeElement.closest("[data-run], .actions")?.querySelector("a, #copy");
+  const fallback = document.activeElement.closest("[data-run], .actions")?.querySelector("a, #copy, summary");
   const page = new DOMParser().parseFromString(html, "text/html");
   for (const fresh of page.querySelectorAll("[data-live]")) {
     const region = document.getElementById(fresh.id);

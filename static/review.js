@@ -1,7 +1,7 @@
-// The evidence and reviews of the selected value, and keys that step through those that need review.
+// The evidence and reviews of the selected value or claim, and keys that step through those that need review.
 // The form is part of the page, so it takes keys at once however slow the network is.
 import { request } from "./feedback.js";
-import { selectValue, selected } from "./selection.js";
+import { SELECTABLE, addressOf, focusOn, selectValue, selected, setAddress } from "./selection.js";
 import { showTimes } from "./times.js";
 
 const byId = (id) => document.getElementById(id);
@@ -16,7 +16,7 @@ let shownHtml;
 let saving = Promise.resolve();
 let strayKeyAt = -Infinity;
 
-const addressOf = (value) => value.querySelector(".text").href.split("#")[0];
+const takesReviews = (value) => value.matches("[data-key], .claim");
 // A table's cell keeps its draft when a refresh gives it a new answer.
 const placeOf = (value) => addressOf(value).replace(/\?answer=\d+&/, "?");
 const versionOf = (value) => Math.max(value.dataset.version ?? 0, savedVersions.get(addressOf(value)) ?? 0);
@@ -33,7 +33,7 @@ async function showEvidence(value) {
 function showForm(value) {
   const form = byId("review");
   if (!form) return;
-  form.hidden = !("key" in value.dataset);
+  form.hidden = !takesReviews(value);
   const draft = drafts.get(placeOf(value)) ?? {};
   form.dataset.state = `${value.dataset.grounding} ${value.dataset.review ?? ""}`;
   // A correction's source stays in its box, so that fixing a typo does not lose it.
@@ -70,13 +70,13 @@ async function save(value, body) {
 }
 
 export function goTo(value) {
-  value.querySelector(".text").focus({ preventScroll: true });
-  history.replaceState(null, "", `#${value.id}`);
+  focusOn(value);
+  setAddress(`#${value.id}`);
   selectValue(value);
   (value.closest(".sheet td") ?? value).scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
-let wanted = () => (byId("checked")?.matches("[data-checked]") ? "[data-open]" : ":not([data-review])");
+let wanted = () => (document.querySelector("[data-checked]") ? "[data-open]" : ":not([data-review])");
 let turnPage = () => false;
 
 /** `turn` goes on to another page, and says whether there was one. */
@@ -84,11 +84,11 @@ export function reviewAcrossPages(selector, turn) {
   [wanted, turnPage] = [selector, turn];
 }
 
-function step(direction) {
-  const values = [...document.querySelectorAll(".value[id]")].filter((value) => !value.closest("[data-filtered]"));
+function step(direction, among = SELECTABLE) {
+  const values = [...document.querySelectorAll(among)].filter((value) => !value.closest("[data-filtered]"));
   if (direction < 0) values.reverse();
   const from = values.indexOf(selected()) + 1;
-  const find = (among) => among.find((value) => value.matches(wanted()));
+  const find = (listed) => listed.find((value) => value.matches(wanted()));
   const next = find(values.slice(from));
   if (next) return goTo(next);
   // Leaving the page must not cut off a review that is being saved.
@@ -98,7 +98,7 @@ function step(direction) {
 const KEYS = {
   j: () => step(1),
   k: () => step(-1),
-  c: () => selected()?.dataset.key !== undefined && byId("review")?.querySelector("[value=confirmed]").click(),
+  c: () => selected() && takesReviews(selected()) && byId("review")?.querySelector("[value=confirmed]").click(),
   w: () => selected() && byId("review")?.correction.focus(),
 };
 
@@ -114,12 +114,14 @@ document.addEventListener("keydown", (event) => {
   KEYS[key]();
 });
 document.addEventListener("click", (event) => {
-  const sign = event.target.closest(".value[id] .sign");
+  const sign = event.target.closest(`:is(${SELECTABLE}) .sign`);
   if (event.target.closest("#next-open")) step(1);
+  if (event.target.closest("#next-claim")) step(1, ".claim");
   if (!sign) return;
   event.preventDefault();
-  selectValue(sign.closest(".value"));
-  document.querySelector("#inspector button").focus();
+  selectValue(sign.closest(SELECTABLE));
+  document.querySelector("#inspector button").focus({ preventScroll: true });
+  if (sign.closest(".claim")) sign.closest(".claim").scrollIntoView({ block: "nearest" });
 });
 document.addEventListener("input", ({ target }) => {
   if (target.form?.id !== "review") return;
@@ -133,7 +135,7 @@ document.addEventListener("submit", (event) => {
   event.preventDefault();
   const [value, body] = [selected(), new URLSearchParams(new FormData(event.target, event.submitter))];
   // The keys work again at once. Saves go in turn, so that each knows the version of the last.
-  value.querySelector(".text").focus({ preventScroll: true });
+  focusOn(value);
   saving = saving.then(() => save(value, body));
 });
 

@@ -1,12 +1,7 @@
-// A selected value lights up its sources; a selected source, its values and its sentences.
+// A selected value or claim lights up its sources; a selected source, its values and claims.
+import { all, make } from "./dom.js";
 
-const sentences = new Intl.Segmenter(undefined, { granularity: "sentence" });
-const all = (selector, within = document) => [...within.querySelectorAll(selector)];
-const make = (tag, properties, ...children) => {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-};
+export const SELECTABLE = ".value[id], .claim";
 const GROUNDING = {
   cited: "Seltz cites:",
   uncited: "Seltz gave no source for this value. Check it before you use it.",
@@ -17,7 +12,6 @@ const GROUNDING = {
 
 function clear() {
   for (const node of all("[data-lit]")) node.removeAttribute("data-lit");
-  CSS.highlights?.delete("cited");
   document.getElementById("inspector")?.toggleAttribute("hidden", true);
 }
 
@@ -25,39 +19,31 @@ function light(nodes) {
   for (const node of nodes) node.dataset.lit = "";
 }
 
-/** The sentence that a footnote stands in, or follows. */
-function sentenceOf(footnote) {
-  const walker = document.createTreeWalker(footnote.closest("p, li, td, th, h2, h3, h4, h5, h6"), NodeFilter.SHOW_TEXT);
-  const pieces = [];
-  let text = "";
-  let before = 0;
-  while (walker.nextNode()) {
-    const node = walker.currentNode;
-    if (footnote.contains(node)) before = text.trimEnd().length;
-    if (node.parentNode.matches(".cite")) continue;
-    pieces.push({ node, start: text.length });
-    text += node.nodeValue.replaceAll("\n", " ");
-  }
-  const sentence = sentences.segment(text).containing(Math.max(0, before - 1));
-  const range = new Range();
-  if (!sentence) return range;
-  const place = (offset) => {
-    const { node, start } = pieces.findLast((piece) => piece.start <= offset);
-    return [node, offset - start];
-  };
-  range.setStart(...place(sentence.index));
-  range.setEnd(...place(sentence.index + sentence.segment.trimEnd().length));
-  return range;
+/** A footnote in a table's column of sources goes with the first claim of its row. */
+export const claimOf = (footnote) => footnote.closest(".claim") ?? footnote.closest("tr")?.querySelector(".claim");
+
+/** Where its evidence is, and where its reviews go. */
+export function addressOf(value) {
+  if (!value.matches(".claim")) return value.querySelector(".text").href.split("#")[0];
+  return `${value.closest("[data-report]").dataset.panel}${value.dataset.claim}/`;
 }
+
+export function focusOn(value) {
+  if (value.matches(".claim")) value.tabIndex = -1;
+  (value.querySelector(".text") ?? value).focus({ preventScroll: true });
+}
+
+/** Keeps the entry's state, which a form's draft depends on. */
+export const setAddress = (hash) => history.replaceState(history.state, "", location.pathname + location.search + hash);
 
 function selectSource(source) {
   clear();
-  const footnotes = all(`[data-report] a[href="#${source.id}"]`);
-  light([source, ...footnotes, ...all(`.value:has([data-source="${source.id}"])`)]);
-  CSS.highlights?.set("cited", new Highlight(...footnotes.map(sentenceOf)));
+  const claims = `.claim[data-cites~="${source.id.replace("source-", "")}"]`;
+  light([source, ...all(`[data-report] a[href="#${source.id}"], .value:has([data-source="${source.id}"]), ${claims}`)]);
 }
 
 function labelOf(value) {
+  if (value.matches(".claim")) return `Claim ${value.dataset.claim}`;
   const cell = value.closest("td[data-column]");
   const name = cell?.parentNode.querySelector(".text").textContent.slice(0, 60);
   return cell?.cellIndex ? `${name} › ${cell.dataset.column}` : (value.dataset.label ?? cell.dataset.column);
@@ -67,28 +53,30 @@ function labelOf(value) {
 function describe(value) {
   for (const node of all("[data-lit]")) node.removeAttribute("data-lit");
   const cites = all("[data-source]", value);
-  const sources = cites.map((cite) => document.getElementById(cite.dataset.source));
+  const ids = value.dataset.cites?.split(" ").map((id) => `source-${id}`) ?? cites.map((cite) => cite.dataset.source);
+  const sources = ids.map((id) => document.getElementById(id));
   light([value, ...sources]);
   const addresses = sources.map((source, index) => {
     const address = source.querySelector(".address").cloneNode(true);
-    if (address.href) address.href = cites[index].href;
+    if (address.href && cites[index]) address.href = cites[index].href;
     return address;
   });
   const copy = make("button", { type: "button", className: "small quiet" }, "Copy link");
   copy.dataset.copy = `#${value.id}`;
   const close = make("button", { type: "button", className: "small quiet", ariaLabel: "Close", onclick: deselect }, "×");
-  const parts = make("div", {},
-    make("header", {}, make("span", {}, labelOf(value)), copy, close),
+  const isClaim = value.matches(".claim");
+  const ask = isClaim && document.getElementById("follow-up") ? [make("button", { type: "button", id: "ask-about", className: "small quiet" }, "Ask about it")] : [];
+  const about = isClaim ? [] : [
     make("strong", {}, value.querySelector(".text").textContent.slice(0, 160)),
     make("p", { className: "muted" }, GROUNDING[value.dataset.grounding] ?? ""),
-    ...addresses,
-  );
+  ];
+  const parts = make("div", {}, make("header", {}, make("span", {}, labelOf(value)), ...ask, copy, close), ...about, ...addresses);
   const shown = document.getElementById("selected");
   if (shown.innerHTML !== parts.innerHTML) shown.replaceChildren(...parts.childNodes);
   return sources;
 }
 
-export const selected = () => document.querySelector("#inspector:not([hidden])") && document.querySelector(".value[data-lit]");
+export const selected = () => document.querySelector("#inspector:not([hidden])") && document.querySelector(":is(.value, .claim)[data-lit]");
 
 export function selectValue(value) {
   clear();
@@ -100,15 +88,15 @@ export function selectValue(value) {
 }
 
 function deselect() {
-  if (document.activeElement.closest("#inspector")) document.querySelector(".value[data-lit] .text")?.focus();
+  if (document.activeElement.closest("#inspector")) focusOn(selected());
   clear();
-  history.replaceState(null, "", location.pathname + location.search);
+  setAddress("");
   document.dispatchEvent(new Event("released"));
 }
 
 function follow(hash) {
   const target = document.getElementById(hash.slice(1));
-  if (target?.matches(".value")) selectValue(target);
+  if (target?.matches(".value, [data-panel] .claim")) selectValue(target);
   else if (target?.matches(".sources li")) selectSource(target);
 }
 
@@ -117,13 +105,20 @@ document.addEventListener("click", (event) => {
   if (event.ctrlKey || event.metaKey || event.shiftKey) return;
   const inPlace = target.closest(".value[id] > .text, .sources .number, [data-light]");
   const link = target.closest("a");
+  // A checked claim opens from its footnotes, and a marked one from its words too.
+  const claim = link?.matches('[data-report] .cite[href^="#"]') ? claimOf(link) : !link && getSelection().isCollapsed && target.closest(selected() ? ".claim" : ".claim[data-open]");
   if (inPlace) {
     event.preventDefault();
     const hash = `#${inPlace.dataset.light ?? inPlace.closest(".value[id], .sources li").id}`;
-    history.replaceState(null, "", hash);
+    setAddress(hash);
     follow(hash);
     if (inPlace.dataset.light) document.querySelector(".value[data-lit]").scrollIntoView({ block: "nearest" });
-  } else if (link?.matches("[data-report] .cite")) follow(link.hash);
+  } else if (claim && (claim.dataset.evidence || !link)) {
+    event.preventDefault();
+    setAddress(`#${claim.id}`);
+    follow(`#${claim.id}`);
+    claim.scrollIntoView({ block: "nearest" });
+  } else if (link?.matches('[data-report] .cite[href^="#"]')) follow(link.hash);
   else if (!link && target.closest(".sources li")) selectSource(target.closest(".sources li"));
   else if (!link && target.matches(".value[id]")) selectValue(target);
 });

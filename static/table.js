@@ -1,5 +1,6 @@
 // A table's page. Its cells are selected and reviewed as a run's values are.
 import "./arrows.js";
+import "./quote.js";
 import { goTo, reviewAcrossPages } from "./review.js";
 
 const table = document.getElementById("table");

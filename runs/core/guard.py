@@ -10,6 +10,7 @@ import secrets
 from collections.abc import Callable
 from decimal import Decimal
 
+from django.conf import settings
 from django.contrib import messages
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
@@ -35,6 +36,11 @@ def version(*parts: object) -> str:
 
 def price(amount: Decimal) -> Shown:
     return {"price": f"${amount:,.2f}"}
+
+
+def price_list() -> Shown:
+    """For a form on which the person chooses among prices."""
+    return {"price list": version(settings.SELTZ_PRICES, settings.SELTZ_PAGE_PRICE)}
 
 
 def inputs(request: HttpRequest, shown: Shown | None = None) -> str:

@@ -1,4 +1,4 @@
-"""What checking found for each value of a result, and what a person then said of it."""
+"""What checking found for each value and claim of a result, and what a person then said of it."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,11 +6,15 @@ from datetime import datetime
 from typing import Any
 
 # Worded with care: a page can say something that is not so.
-EVIDENCE_LABELS = {
+LABELS = {
     "found": "Appears on the cited page",
     "not-found": "Does not appear on the cited page",
     "unavailable": "A cited page could not be read",
     "unchecked": "Matching cannot judge this value",
+}
+PROSE_LABELS = {
+    "found": "A passage on the cited page resembles it",
+    "not-found": "No passage on the cited page resembles it",
 }
 
 
@@ -43,6 +47,21 @@ class Finding:
     missing: Sequence[str] = ()
     """Its figures and dates that are on none of its pages, as it writes them."""
 
+    is_of_prose: bool = False
+    """Whether passages were compared with it, where a short value is looked for as it stands."""
+
+    @property
+    def label(self) -> str:
+        if self.missing and self.verdict == "not-found":
+            *others, last = self.missing
+            named = f"{', '.join(others)} and {last} are" if others else f"{last} is"
+            return f"{named} not on the cited page"
+        return (self.is_of_prose and PROSE_LABELS.get(self.verdict)) or LABELS[self.verdict]
+
+    @property
+    def passage(self) -> str:
+        return self.excerpts[0].text if self.excerpts else self.before + self.match + self.after
+
     @classmethod
     def read(cls, stored: dict[str, Any]) -> "Finding":
         excerpts = [Excerpt(**excerpt) for excerpt in stored.get("excerpts", ())]
@@ -70,7 +89,7 @@ class ReviewEntry:
             return "Seltz has said something new since the review"
         if self.verdict == "wrong":
             return "Corrected" if self.correction else "Marked wrong"
-        return {"confirmed": "Confirmed", "reopened": "Reset to Seltz’s value"}.get(
+        return {"confirmed": "Confirmed", "reopened": "Reset to what Seltz said"}.get(
             self.verdict, "Note"
         )
 
@@ -122,8 +141,8 @@ class Assessment:
         """As the review trail of an export gives it."""
         found, decision = self.finding, self.decision
         return {
-            "evidence": EVIDENCE_LABELS[found.verdict] if found else "",
-            "passage": found.before + found.match + found.after if found else "",
+            "evidence": found.label if found else "",
+            "passage": found.passage if found else "",
             "review": " | ".join(map(str, self.reviews)),
             "correction": decision.correction if decision else "",
         }

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from runs.core import permissions, spending
 from runs.core.lock import mark_changed, write_lock
+from runs.evidence import reading
 from runs.models import Check, Run, Status, StoredPage, User
 from runs.results import result
 
@@ -37,6 +38,16 @@ def estimate(scope: str, runs: QuerySet[Run]) -> Estimate:
 def unfetched(scope: str, urls: Iterable[str]) -> list[str]:
     held = set(StoredPage.objects.filter(scope=scope, error="").values_list("url", flat=True))
     return [url for url in dict.fromkeys(urls) if url not in held]
+
+
+def estimate_for(run: Run) -> Estimate:
+    """On its own page, where even a table's answer has its report checked."""
+    return Estimate(run.scope, [run.id], unfetched(run.scope, reading.result_of(run).cited_urls))
+
+
+def titles(run: Run) -> dict[str, str]:
+    check = getattr(run, "source_check", None)
+    return check.titles if check else {}
 
 
 def stored_pages(run: Run, urls: list[str]) -> dict[str, StoredPage]:

@@ -7,6 +7,7 @@ from typing import Any
 from runs import exactjson
 from runs.evidence.matching import dates, numbers
 from runs.evidence.matching.text import SearchableText
+from runs.results.claims import Claim
 from runs.results.fields import Value
 from runs.schemas import response_format, walk
 
@@ -21,6 +22,8 @@ EXPECTED = {
 
 def type_of(value: Value, output_schema: str = "") -> str:
     """As its schema declares it, or else as Seltz gave it: a key of EXPECTED, or `string`."""
+    if isinstance(value, Claim):
+        return "string"
     declared = _schema_at(output_schema, value.keys)
     if declared.get("format") == "date":
         return "date"

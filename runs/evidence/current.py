@@ -1,11 +1,14 @@
 """A value has one current form: the team's correction, else Seltz's value, and nothing if it is
-marked wrong with no correction. Pages, exports and public links all get it from here."""
+marked wrong with no correction. A claim's words are never rewritten, but one that
+is marked wrong says so. Pages, exports and public links all get both from here."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from runs.evidence import corrections
 from runs.evidence.assessment import Assessment, Assessments
 from runs.results import fields
+from runs.results.claims import Claim
 from runs.results.fields import Fields, Value
 from runs.results.result import Result
 from runs.seltz.envelope import Source
@@ -41,8 +44,24 @@ def value(value: Value, assessment: Assessment, with_corrections: bool = True) -
     return replace(value, data=corrected, sources=sources, original=value)
 
 
+def wrong_claims(
+    listed: Iterable[Claim], assessments: Assessments, with_corrections: bool = True
+) -> dict[str, Value]:
+    """By key, each with its correction as its text if it has one."""
+    return {
+        claim.key: value(claim, assessment, with_corrections)
+        for claim in listed
+        if (assessment := assessments.get(claim.key)) and assessment.is_wrong
+    }
+
+
+def remark(wrong: Value) -> str:
+    """What follows a wrong claim, which is struck out."""
+    return f"Corrected by the team: {wrong.text}" if wrong.text else "Marked wrong by the team."
+
+
 def notice(current: Fields | None) -> str:
-    """To stand above the report, whose prose is never rewritten."""
+    """To stand above the report, whose prose does not follow the data."""
     counts = current.counts if current else {}
     done = [
         f"{verb} {count} {'value' if count == 1 else 'values'}"

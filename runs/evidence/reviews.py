@@ -1,14 +1,15 @@
-"""People's verdicts on values, kept beside Seltz's value and never over it."""
+"""People's verdicts on values and claims, kept beside what Seltz said and never over it."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from django.utils import timezone
 
 from runs.core import lifecycle, permissions
 from runs.core.lock import write_lock
 from runs.core.refusal import Refused
-from runs.evidence.assessment import Assessment, Finding, ReviewEntry
-from runs.models import Answer, Check, Review, Run, User
+from runs.evidence.assessment import Assessment, Excerpt, Finding, ReviewEntry
+from runs.models import Answer, Check, ClaimExcerpts, Review, Run, User
 from runs.notifications import inbox
 from runs.results.fields import Value
 
@@ -25,14 +26,14 @@ def record(run: Run, value: Value, user: User, verdict: str, note: str, **correc
         if verdict == "wrong" and before.is_wrong and not correction:
             if decision and decision.correction and not note:
                 raise Refused(
-                    "It has a correction. Replace that, or first go back to Seltz’s value."
+                    "It has a correction. Replace that, or first go back to what Seltz said."
                 )
             verdict = "note"
         if decision and correction.get("correction") == decision.correction:
             correction["source_url"] = correction["source_url"] or decision.source_url
         if verdict == "confirmed" and decision and before.is_wrong:
             if not decision.correction:
-                raise Refused("It is marked wrong, so there is no value to confirm.")
+                raise Refused("It is marked wrong, so there is nothing to confirm.")
             correction = {name: getattr(decision, name) for name in CORRECTION}
         said = (
             {"verdict": verdict, "note": note, "by_id": user.pk, "is_disputed": False}
@@ -93,6 +94,17 @@ def assessments_of(run: Run) -> dict[str, Assessment]:
         key: Assessment(findings.get(key), tuple(entries.get(key, ())))
         for key in (*findings, *entries)
     }
+
+
+def with_excerpts(run: Run) -> dict[str, Assessment]:
+    """The same, with the passages of its claims too."""
+    assessments = assessments_of(run)
+    stored = ClaimExcerpts.objects.filter(run=run).values_list("by_key", flat=True).first() or {}
+    for key, listed in stored.items():
+        if (assessment := assessments.get(key)) and assessment.finding:
+            finding = replace(assessment.finding, excerpts=[Excerpt(**each) for each in listed])
+            assessments[key] = replace(assessment, finding=finding)
+    return assessments
 
 
 def _entry(review: Review) -> ReviewEntry:

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.http import Http404, HttpResponse, JsonResponse
@@ -7,16 +8,19 @@ from django.views.decorators.http import require_POST
 
 from runs.core import guard, permissions
 from runs.core.http import Request
-from runs.evidence import checks, current, reviews
+from runs.evidence import checks, current, reading, reviews
+from runs.evidence.assessment import Assessment
 from runs.evidence.forms import ReviewForm
+from runs.evidence.matching.titles import page_title
 from runs.models import Run, Status
 from runs.results import fields, links, report
+from runs.results.claims import Claim
 
 
 @require_POST
 def check_run(request: Request, run_id: int) -> HttpResponse:
     run = permissions.find_run(request.user, run_id, status=Status.COMPLETED)
-    estimate = checks.estimate(run.scope, permissions.runs(request.user).filter(pk=run.pk))
+    estimate = checks.estimate_for(run)
 
     def start() -> Run:
         checks.start(request.user, estimate)
@@ -29,9 +33,19 @@ def check_run(request: Request, run_id: int) -> HttpResponse:
 def value(request: Request, run_id: int) -> HttpResponse:
     """One value's passage and reviews: a panel beside the table, or a page of its own."""
     run = permissions.find_run(request.user, run_id, status=Status.COMPLETED)
-    data, key = fields.read(run.body.output), request.GET.get("key")
-    value = next((value for value in data.values if value.key == key), None) if data else None
-    if value is None:
+    data, key = reading.result_of(run).fields, request.GET.get("key")
+    return _review(request, run, (v for v in (data.values if data else ()) if v.key == key))
+
+
+@never_cache
+def claim(request: Request, run_id: int, number: int) -> HttpResponse:
+    run = permissions.find_run(request.user, run_id, status=Status.COMPLETED)
+    listed = reading.result_of(run).report.claims
+    return _review(request, run, (claim for claim in listed if claim.number == number))
+
+
+def _review(request: Request, run: Run, found: Iterator[fields.Value]) -> HttpResponse:
+    if (value := next(found, None)) is None:
         raise Http404
     form = ReviewForm(request.POST or None, value, run.body.output_schema)
 
@@ -53,9 +67,13 @@ def value(request: Request, run_id: int) -> HttpResponse:
 
 
 def panel_context(run: Run, value: fields.Value) -> dict[str, Any]:
-    assessment = reviews.assessment_of(run, value)
+    is_claim = isinstance(value, Claim)
+    assessments = reviews.with_excerpts(run) if is_claim else reviews.assessments_of(run)
+    assessment = assessments.get(value.key, Assessment())
     return {
         "run": run,
+        "is_claim": is_claim,
+        "titles": checks.titles(run),
         "item": value,
         "current": current.value(value, assessment),
         "shown": {"review": f"#{assessment.version}"},
@@ -68,8 +86,5 @@ def stored_page(request: Request, page_id: int) -> HttpResponse:
     page = permissions.find(
         permissions.stored_pages(request.user), page_id, fetched_at__isnull=False
     )
-    return render(
-        request,
-        "evidence/stored_page.html",
-        {"page": page, "html": report.render(page.text, {}).html},
-    )
+    context = {"title": page_title(page.text), "html": report.render(page.text, {}).html}
+    return render(request, "evidence/stored_page.html", context | {"page": page})

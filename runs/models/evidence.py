@@ -45,10 +45,18 @@ class Check(models.Model):
     asked_at = models.DateTimeField(null=True, db_index=True, help_text="None once it is done.")
     open_values = models.PositiveIntegerField(default=0, help_text="That need a person.")
     findings = models.JSONField(default=dict)
+    titles = models.JSONField(default=dict, help_text="Of its pages, by their address.")
+
+
+class ClaimExcerpts(models.Model):
+    """Apart from the findings, because they are large and only the claim's panel shows them."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
+    by_key = models.JSONField()
 
 
 class Review(models.Model):
-    """What a person said of one value. None is ever changed."""
+    """What a person said of one value or claim. None is ever changed."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="reviews")
     key = models.TextField()

@@ -67,6 +67,7 @@ class Run(models.Model):
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
     batch = models.ForeignKey("Batch", models.PROTECT, null=True, related_name="runs")
     schedule = models.ForeignKey("Schedule", models.SET_NULL, null=True, related_name="runs")
+    thread = models.BigIntegerField(null=True, help_text="The first run's id, once followed up.")
     to_announce = models.BooleanField(default=False)
     is_end_seen = models.BooleanField(default=False, help_text="By its owner, on its page.")
     from_api = models.BooleanField("started through the API", default=False)
@@ -110,6 +111,9 @@ class Run(models.Model):
             models.Index(fields=["id"], condition=Q(to_announce=True), name="run_to_announce"),
             models.Index(fields=["status", "batch", "id"], name="run_by_status"),
             models.Index(fields=["owner", "id"], name="run_by_owner"),
+            models.Index(
+                fields=["thread"], condition=Q(thread__isnull=False), name="run_by_thread"
+            ),
             models.Index(
                 fields=["cancel_due_at"],
                 condition=Q(cancel_due_at__isnull=False),

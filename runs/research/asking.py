@@ -5,19 +5,25 @@ from dataclasses import replace
 from runs.core import cancel, lifecycle, permissions, submit
 from runs.core.lock import write_lock
 from runs.models import Run, User
+from runs.research import threads
 from runs.search import index
 
 
 def ask(user: User, asked: submit.RunRequest) -> Run:
     """An edited copy replaces a run that still waits. Otherwise both would be paid for."""
     with write_lock():
+        link = None
         if asked.previous:
             with lifecycle.locked_run(asked.previous.id) as earlier:
                 if permissions.can_replace(user, earlier):
                     cancel.cancel(earlier.id, user)
                 if earlier.body.query == asked.query:
                     asked = replace(asked, title=earlier.own_title)
-        return submit.submit(user, asked)[0]
+                    link = getattr(earlier, "follow_up", None)
+        run = submit.submit(user, asked)[0]
+        if link:
+            threads.join(run, link)
+    return run
 
 
 def set_title(user: User, run_id: int, title: str) -> Run:

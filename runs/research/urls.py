@@ -1,7 +1,7 @@
 from django.urls import path
 from django.views.generic import RedirectView
 
-from runs.research.views import ask, run, run_list, saved_questions
+from runs.research.views import ask, follow_up, run, run_list, saved_questions
 
 urlpatterns = [
     path("runs/", run_list.show, name="run_list"),
@@ -9,6 +9,7 @@ urlpatterns = [
     path("runs/schema/", ask.edit_schema, name="edit_schema"),
     path("runs/<id:run_id>/", run.show, name="run"),
     path("runs/<id:run_id>/cancel/", run.cancel, name="cancel_run"),
+    path("runs/<id:run_id>/follow-up/", follow_up.ask, name="follow_up"),
     path("runs/<id:run_id>/title/", run.title, name="run_title"),
     path("runs/<id:run_id>/release/", run.release, name="release_run"),
     path("runs/<id:run_id>/resend/", run.settle, {"send_again": True}, name="resend_run"),

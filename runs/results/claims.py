@@ -34,7 +34,9 @@ class Claim(Value):
     number: int = 0
     name: str = ""
     context: str = ""
-    """Its heading and the sentence before it or, in a table, its row's and column's names."""
+    """Its heading, its place and the sentence before it."""
+    place: str = ""
+    """In a table, such as "Acme, Revenue: ", without which a cell says little."""
 
     @property
     def key(self) -> str:
@@ -54,8 +56,9 @@ def is_claim(key: str) -> bool:
     return key.startswith(KEY_PREFIX)
 
 
-def text_in(key: str) -> str:
-    return key.split(" ", 2)[2]
+def named(key: str) -> Claim:
+    """As much of a claim as its key tells, which saves parsing the report."""
+    return Claim((), "", key.split(" ", 2)[2], (), name=key)
 
 
 @dataclass(slots=True)
@@ -66,6 +69,7 @@ class _Sentence:
     text: str = ""
     cited: list[int] = field(default_factory=list)
     context: str = ""
+    place: str = ""
 
 
 def mark(tokens: list[Token], urls: Mapping[int, str]) -> list[Claim]:
@@ -77,8 +81,9 @@ def mark(tokens: list[Token], urls: Mapping[int, str]) -> list[Claim]:
             if sentence.cited and not _ONLY_A_LABEL.fullmatch(text):
                 seen[text] += 1
                 sources = tuple(Source(n, urls[n]) for n in dict.fromkeys(sentence.cited))
-                place = len(claims) + 1, f"{KEY_PREFIX}{seen[text]} {text}", sentence.context
-                claims.append(claim := Claim((), "", text, sources, None, *place))
+                key = f"{KEY_PREFIX}{seen[text]} {text}"
+                where = len(claims) + 1, key, sentence.context, sentence.place
+                claims.append(claim := Claim((), "", text, sources, None, *where))
                 opening = Token("claim_open", "", 1, meta={"claim": claim})
                 inner = [opening, *inner, Token("claim_close", "", -1, meta={"claim": claim})]
             inline.children += [*inner, *sentence.after]
@@ -107,11 +112,10 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[Token, list[_Sentence]]]:
 def _row(
     cells: list[Token], header: list[Token], heading: str
 ) -> Iterator[tuple[Token, list[_Sentence]]]:
-    name = _text(cells[0].children or [])
-    split = [
-        _sentences(cell, f"{heading} {name} {_text(top.children or [])}")
-        for cell, top in zip(cells, header, strict=False)
-    ]
+    name, split = _text(cells[0].children or [])[:80], []
+    for cell, top in zip(cells, header, strict=False):
+        place = ", ".join(filter(None, [split and name, _text(top.children or [])[:80]]))
+        split.append(_sentences(cell, f"{heading} {place}", place and f"{place}: "))
     # A column of nothing but footnotes speaks for the rest of its row.
     shared = [n for cell in split for s in cell if _ONLY_A_LABEL.fullmatch(s.text) for n in s.cited]
     for cell in split[1:]:
@@ -120,7 +124,7 @@ def _row(
     return zip(cells, split, strict=False)
 
 
-def _sentences(inline: Token, context: str) -> list[_Sentence]:
+def _sentences(inline: Token, context: str, place: str = "") -> list[_Sentence]:
     found: list[_Sentence] = []
     for line in _lines(inline.children or []):
         sentences = _split(line.tokens)
@@ -131,7 +135,7 @@ def _sentences(inline: Token, context: str) -> list[_Sentence]:
         _share_last_footnotes(sentences)
         found += sentences
     for before, sentence in zip([_Sentence(), *found], found, strict=False):
-        sentence.context = f"{context} {before.text}".strip()
+        sentence.context, sentence.place = f"{context} {before.text}".strip(), place
     return found
 
 

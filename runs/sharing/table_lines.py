@@ -7,10 +7,12 @@ from datetime import datetime
 from django.db.models import Max, Min, Q
 from django.utils import timezone
 
+from runs.evidence import current
 from runs.models import Answer, Cell, Column, Row
 from runs.research import status_text
-from runs.results import records
+from runs.results import claims, habits, records
 from runs.results.fields import Value
+from runs.sharing.exports import markdown
 from runs.sharing.exports.sheet import (
     YEARS,
     CellContent,
@@ -139,5 +141,14 @@ def _by_record(entries: dict[Column, Entry]) -> tuple[records.FlatRecord, list[r
 
 
 def _report(entry: Entry) -> list[Value]:
+    """A cell holds its Markdown, so wrong claims are named above it instead of struck out."""
     output = entry.run.body.output
-    return [Value((), "", output.text, tuple(output.sources))] if output.text else []
+    wrong = [claims.named(key) for key in entry.assessments if claims.is_claim(key)]
+    remarks = [
+        markdown.escape(f"“{said.original.text}” {current.remark(said)}")
+        + "".join(f" {source.url}" for source in said.sources)
+        for said in current.wrong_claims(wrong, entry.assessments).values()
+        if said.original
+    ]
+    text = "\n\n".join([*remarks, habits.unfenced(output.text)])
+    return [Value((), "", text, tuple(output.sources))] if output.text else []

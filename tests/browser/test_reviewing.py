@@ -55,7 +55,7 @@ def test_two_people_at_one_value(tab, their_tab, run):
     their_tab.get_by_role("button", name="Confirm", exact=True).dblclick()
     expect(tab.locator("#evidence .review").first).to_contain_text("Confirmed Wren Newcomer")
     expect(tab.locator("#evidence .review")).to_have_count(2)
-    their_tab.get_by_role("button", name="Back to Seltz’s value").click()
+    their_tab.get_by_role("button", name="Back to what Seltz said").click()
     expect(text_of(tab, "ceo")).to_have_text("Odile Fenwhistle")
     tab.goto("/notifications/")
     expect(tab.locator("main")).to_contain_text("colleague went back to Seltz’s")

@@ -35,6 +35,7 @@ def split(text):
             "营收增长[1]。利润下降。[2]成本不变[3]。",
             [("营收增长。", 1), ("利润下降。", 2), ("成本不变。", 3)],
         ),
+        ("It holds 10<sup>6</sup> [1].", [("It holds 10⁶.", 1)]),
         ("*It rose [1]. It fell [2].*", [("It rose.", 1), ("It fell.", 2)]),
         ("See [One. Two](https://a.example) [1].", [("See One. Two.", 1)]),
         ("Sources: [1][2]\n\n[1] https://s1.example/\n[2] A title. A site.", []),
@@ -58,8 +59,8 @@ def test_a_claim_holds_its_footnotes_and_whole_tags():
 def test_a_cell_knows_its_row_and_column_and_a_repeat_has_its_own_key():
     text = "# Peers\n\n|Firm|Staff|\n|-|-|\n|Acme|40 [1]|\n|Bolt|40 [1]|"
     first, second = report.render(text, URLS).claims
-    assert (first.context, second.context) == ("Peers Acme Staff", "Peers Bolt Staff")
-    assert first.key != second.key and claims.text_in(second.key) == "40"
+    assert (first.context, second.context) == ("Peers Acme, Staff", "Peers Bolt, Staff")
+    assert first.key != second.key and claims.named(second.key).text == "40"
 
 
 PIECES = [

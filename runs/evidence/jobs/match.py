@@ -1,4 +1,4 @@
-"""Look for each value in its fetched pages, once they are all in."""
+"""Look for each value and claim in its fetched pages, once they are all in."""
 
 import logging
 from dataclasses import asdict
@@ -9,8 +9,10 @@ from runs.core.lock import write_lock
 from runs.evidence import reviews
 from runs.evidence.assessment import Finding
 from runs.evidence.matching.judge import judge
-from runs.models import Check, StoredPage
-from runs.results import fields, links
+from runs.evidence.matching.statements import Statement
+from runs.evidence.matching.titles import page_title
+from runs.models import Check, ClaimExcerpts, StoredPage
+from runs.results import claims, fields, links, report
 
 log = logging.getLogger(__name__)
 
@@ -24,19 +26,44 @@ def match_next() -> bool:
     check = due().select_related("run__body").order_by("asked_at").first()
     if check is None:
         return False
-
-    def open_page(url: str) -> tuple[int, str] | None:
-        stored = StoredPage.objects.filter(scope=check.scope, url=links.fetchable(url), error="")
-        return stored.exclude(fetched_at=None).values_list("id", "text").first()
-
-    data = fields.read(check.run.body.output)
-    try:
-        found = judge(data.values if data else [], open_page, check.run.body.query)
-    except Exception:  # One odd page must not hold up every check behind it.
-        log.exception("Run %s could not be matched against its pages", check.run_id)
-        found = {v.key: Finding("unchecked") for v in data.values} if data else {}
+    found, titles = _match(check)
+    findings = {key: asdict(finding) for key, finding in found.items()}
+    excerpts = {key: findings[key].pop("excerpts") for key in found if claims.is_claim(key)}
     with write_lock():
         unchanged = Check.objects.filter(pk=check.pk, asked_at=check.asked_at)
-        unchanged.update(asked_at=None, findings={key: asdict(f) for key, f in found.items()})
+        if unchanged.update(asked_at=None, findings=findings, titles=titles) and excerpts:
+            ClaimExcerpts.objects.update_or_create(run=check.run, defaults={"by_key": excerpts})
         reviews.recount(check.run_id)
     return True
+
+
+def _match(check: Check) -> tuple[dict[str, Finding], dict[str, str]]:
+    pages, titles = StoredPage.objects.filter(scope=check.scope), dict[str, str]()
+
+    def open_page(url: str) -> tuple[int, str] | None:
+        readable = pages.filter(url=links.fetchable(url), error="").exclude(fetched_at=None)
+        if (page := readable.values_list("id", "text").first()) and (title := page_title(page[1])):
+            titles[url] = title
+        return page
+
+    data = fields.read(check.run.body.output)
+    values = data.values if data else []
+    try:
+        return judge(values, open_page, check.run.body.query, _statements(check)), titles
+    except Exception:  # One odd page must not hold up every check behind it.
+        log.exception("Run %s could not be matched against its pages", check.run_id)
+        return {value.key: Finding("unchecked") for value in values}, titles
+
+
+def _statements(check: Check) -> list[Statement]:
+    """A claim waits unjudged while it cites a page that nobody has asked for."""
+    output = check.run.body.output
+    listed = claims.mark(report.parse(output.text, output.urls), output.urls)
+    cited = {links.fetchable(url) for url in output.urls.values()} - {""}
+    asked = StoredPage.objects.filter(scope=check.scope, url__in=cited)
+    unasked = cited.difference(asked.values_list("url", flat=True))
+    return [
+        Statement(claim.key, claim.text, urls, claim.context)
+        for claim in listed
+        if unasked.isdisjoint(map(links.fetchable, urls := [s.url for s in claim.sources]))
+    ]

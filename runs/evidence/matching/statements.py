@@ -70,4 +70,4 @@ class StatementCheck:
         # What the other pages lack may well be on the unread one.
         lacking = "unavailable" if self.unread else "not-found"
         verdict = lacking if missing or not excerpts else "found"
-        return Finding(verdict, excerpts=excerpts, missing=missing)
+        return Finding(verdict, excerpts=excerpts, missing=missing, is_of_prose=True)

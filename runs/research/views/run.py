@@ -10,18 +10,21 @@ from runs.core import guard, health, permissions
 from runs.core import release as releasing
 from runs.core.http import Request
 from runs.core.live import live_page
-from runs.evidence import checks, current, reviews
+from runs.evidence import checks, current, reading, reviews
 from runs.models import Revision, Run, Status
 from runs.notifications import inbox
-from runs.research import asking, reading, status_text
+from runs.research import asking, status_text, threads
 from runs.research.forms.ask import TitleForm
+from runs.research.views import follow_up
+from runs.results import claims
 
 
 def show(request: Request, run_id: int) -> HttpResponse:
     site_version = Revision.load().number  # Before the run, or a check that ends now is missed.
     run = permissions.find_run(request.user, run_id)
     check = getattr(run, "source_check", None)
-    version = f"{run.revision} {site_version if check and check.asked_at else ''}"
+    is_checking = check and check.asked_at
+    version = f"{run.revision} {threads.version(run)} {site_version if is_checking else ''}"
     return live_page(request, "research/run.html", version, lambda: _context(request, run))
 
 
@@ -38,23 +41,27 @@ def _context(request: Request, run: Run) -> dict[str, Any]:
         "can_settle": permissions.can_settle(request.user),
         "waits_for": None if in_doubt else releasing.identical_in_doubt(run),
         "needs_an_admin": releasing.needs_an_admin(run),
+        "thread": threads.of(request.user, run),
     }
     if run.status != Status.COMPLETED:
         return context
     result, check = reading.result_of(run), getattr(run, "source_check", None)
     assessments = reviews.assessments_of(run)
+    of_claims = {key: each for key, each in assessments.items() if claims.is_claim(key)}
     return context | {
         "result": current.result(result, assessments),
         "cited_urls": result.cited_urls,
         "predecessor": run.predecessor(),
         "rerun": run.reruns.filter(status=Status.COMPLETED).order_by("id").last(),
-        "assessments": assessments,
+        "assessments": {key: each for key, each in assessments.items() if key not in of_claims},
+        "claim_assessments": of_claims,
+        "wrong": current.wrong_claims(result.report.claims, of_claims),
+        "titles": checks.titles(run),
+        "follow_up_form": follow_up.form_for(run),
         "stored": checks.stored_pages(run, result.cited_urls) if check or run.batch_id else {},
         "is_checked": check is not None,
         "checking": checks.progress(run.scope) if check and check.asked_at else None,
-        "estimate": checks.Estimate(
-            run.scope, [run.id], checks.unfetched(run.scope, result.cited_urls)
-        ),
+        "estimate": checks.estimate_for(run),
     }
 
 

@@ -1,46 +1,54 @@
 """Markdown with footnotes. It is written anew from the parsed report, so that what is text on
 our page (HTML, a remote image) is also text in whatever opens the file."""
 
-import math
 import re
 import textwrap
+from collections.abc import Iterator, Sequence
 
 from markdown_it.common.normalize_url import normalizeLink
 from markdown_it.tree import SyntaxTreeNode
 
-from runs.evidence.assessment import Assessments
 from runs.results import fields, links, records
-from runs.seltz.envelope import Output, Source
-from runs.sharing.exports.contents import Contents, parts
-from runs.sharing.exports.cover import Cover
+from runs.seltz.envelope import Source
+from runs.sharing.exports.contents import Contents, parts, source_of, uncited
 
 _SPECIAL = re.compile(r"[\\`*\[\]<>|~#]|&(?=#?\w+;)|(?<![^\W_])_|_(?![^\W_])")
 _STARTS_BLOCK = re.compile(r"^([0-9]+(?=[.)](?: |$))|(?=[-+=]))", re.MULTILINE)
+_EMPHASES = ("strong", "em", "s")
 _RULES = {"text-align:left": ":--", "text-align:center": ":-:", "text-align:right": "--:"}
 
 
-def write(output: Output, cover: Cover, assessments: Assessments) -> bytes:
-    contents = Contents.read(output, cover, assessments)
-    writer = _Writer(contents)
-    blocks = [f"# {_line(cover.heading)}", cover.byline + (cover.link and f" <{cover.link}>")]
-    blocks += [f"> **{_line(caveat)}**" for caveat in contents.caveats]
-    blocks += [writer.blocks(contents.report) or "Seltz returned no report."]
-    if contents.rows:
-        blocks += ["## Data", writer.data(contents.rows)]
-    if table := contents.trail:
-        rules = ["---"] * len(table[0])
-        blocks += ["## Review trail", _table([[*map(_line, row)] for row in table], rules)]
-    if consulted := contents.addresses_besides({source.url for source in writer.labels}):
+def write(thread: Sequence[Contents]) -> bytes:
+    writer, blocks = _Writer(keeps_numbers=len(thread) == 1), list[str]()
+    for contents in thread:
+        blocks += writer.run(contents)
+    if consulted := uncited(thread, writer.labels):
         blocks += ["## Also consulted", "\n".join(f"- {_address(url)}" for url in consulted)]
-    notes = sorted(writer.labels.items(), key=lambda note: note[0].id or math.inf)
-    blocks += ["\n".join(f"[^{label}]: {_address(source.url)}" for source, label in notes)]
+    notes = sorted(writer.labels.items(), key=lambda note: (len(note[1]), note[1]))
+    blocks += ["\n".join(f"[^{label}]: {_address(url)}" for url, label in notes)]
     return ("\n\n".join(filter(None, blocks)) + "\n").encode()
 
 
 class _Writer:
-    def __init__(self, contents: Contents) -> None:
-        self.contents = contents
-        self.labels: dict[Source, str] = {}
+    contents: Contents
+
+    def __init__(self, keeps_numbers: bool) -> None:
+        """Each run numbers its sources from 1, so a thread's are numbered anew."""
+        self.keeps_numbers = keeps_numbers
+        self.labels: dict[str, str] = {}
+
+    def run(self, contents: Contents) -> Iterator[str]:
+        self.contents, cover = contents, contents.cover
+        yield f"# {escape(cover.heading)}"
+        yield cover.byline + (cover.link and f" <{cover.link}>")
+        yield contents.passage and f"> About: {escape(contents.passage)}"
+        yield from (f"> **{escape(caveat)}**" for caveat in contents.caveats)
+        yield self.blocks(contents.report) or "Seltz returned no report."
+        if contents.rows:
+            yield from ("## Data", self.data(contents.rows))
+        if table := contents.trail:
+            yield "## Review trail"
+            yield _table([[*map(escape, row)] for row in table], ["---"] * len(table[0]))
 
     def blocks(self, parent: SyntaxTreeNode, between: str = "\n\n") -> str:
         return between.join(self.block(node) for node in parent.children)
@@ -48,7 +56,7 @@ class _Writer:
     def block(self, node: SyntaxTreeNode) -> str:
         match node.type:
             case "heading":
-                return f"{'#' * max(int(node.tag[1]), 2)} {self.inline(node)}".replace("\n", " ")
+                return f"{'#' * max(int(node.tag[1]), 2)} {self.cell(node)}"
             case "bullet_list" | "ordered_list":
                 start = int(node.attrs.get("start", 1))
                 return "\n".join(self.item(item, n) for n, item in enumerate(node.children, start))
@@ -75,23 +83,34 @@ class _Writer:
         return marker + textwrap.indent(text, " " * len(marker)).lstrip(" ")
 
     def cell(self, node: SyntaxTreeNode) -> str:
-        return re.sub(r"(?<!\\)\|", r"\\|", self.inline(node))
+        return (
+            re.sub(r"(?<!\\)\|", r"\\|", self.inline(node))
+            .replace("\\\n", "<br>")
+            .replace("\n", " ")
+        )
 
     def inline(self, node: SyntaxTreeNode) -> str:
         if node.type == "image":
-            label = _line(f"Image: {node.content}")
+            label = escape(f"Image: {node.content}")
             return label if node.meta["in_link"] else f"[{label}](<{node.attrs['src']}>)"
-        inner = ""
+        inner, follows_emphasis = "", False
         for child in node.children:
-            text = self.inline(child)
+            text, is_emphasis = self.inline(child), child.type in _EMPHASES
+            # Between a letter and punctuation, as in CJK, emphasis shows its asterisks.
+            # Readers take a letter that is written as an entity for punctuation.
+            if follows_emphasis and text[:1].isalnum() and not inner.rstrip("*_~")[-1:].isalnum():
+                text = f"&#{ord(text[0])};{text[1:]}"
+            if is_emphasis and inner[-1:].isalnum() and not text.lstrip("*_~")[:1].isalnum():
+                inner = f"{inner[:-1]}&#{ord(inner[-1])};"
+            follows_emphasis = is_emphasis
             # Side by side, "!" and a link are an image, and a footnote and "(" are a link.
             inner = f"{inner[:-1]}\\!" if inner.endswith("!") and text.startswith("[") else inner
             inner += f"\\{text}" if inner.endswith("]") and text.startswith("(") else text
         match node.type:
             case "text" | "stray_citation":
-                return _line(node.content, keep_spaces=True)
+                return escape(node.content, keep_spaces=True)
             case "citation":
-                return self.footnote(self.contents.listed[node.meta["id"]])
+                return self.footnote(source_of(node, self.contents.listed))
             case "softbreak" | "hardbreak":
                 return "\n" if node.type == "softbreak" else "\\\n"
             case "code_inline":
@@ -99,35 +118,38 @@ class _Writer:
                 return f"{fence}{pad}{node.content}{pad}{fence}"
             case "strong" | "em" | "s":
                 return f"{node.markup}{inner}{node.markup}"
+            case "sub" | "sup":
+                return f"<{node.type}>{inner}</{node.type}>"
             case "link":
                 return f"[{inner}](<{node.attrs['href']}>)"
         return inner
 
     def footnote(self, source: Source) -> str:
-        label = self.labels.setdefault(source, str(source.id or f"x{len(self.labels) + 1}"))
-        return f"[^{label}]"
+        number = len(self.labels) + 1
+        label = (source.id or f"x{number}") if self.keeps_numbers else number
+        return f"[^{self.labels.setdefault(source.url, str(label))}]"
 
     def data(self, rows: list[records.FlatRecord]) -> str:
         columns = records.columns(rows)
-        header = [_line(records.heading(name)) for name in columns.values()]
+        header = [escape(records.heading(name)) for name in columns.values()]
         body = [["; ".join(map(self.value, row.get(name, []))) for name in columns] for row in rows]
         return _table([header, *body], ["---"] * len(columns))
 
     def value(self, value: fields.Value) -> str:
         words = []
-        for part in parts(value, self.contents.has_trail):
-            words += [_line(part.text), part.remark and f"*{_line(part.remark)}*"]
+        for part in parts(value, self.contents.cover.has_trail):
+            words += [escape(part.text), part.remark and f"*{escape(part.remark)}*"]
             words += ["".join(map(self.footnote, part.sources))]
         return " ".join(filter(None, words))
 
 
-def _line(text: str, keep_spaces: bool = False) -> str:
+def escape(text: str, keep_spaces: bool = False) -> str:
     flat = re.sub(r"\s+", " ", text)
     return _SPECIAL.sub(r"\\\g<0>", flat if keep_spaces else flat.strip())
 
 
 def _address(url: str) -> str:
-    return f"<{normalizeLink(url)}>" if links.is_web(url) else _line(url)
+    return f"<{normalizeLink(url)}>" if links.is_web(url) else escape(url)
 
 
 def _backticks(code: str, fewest: int) -> str:

@@ -24,6 +24,6 @@ def table(named: Iterable[tuple[str, Value, dict[str, str]]]) -> list[list[str]]
             verdict = ". ".join(filter(None, [said["evidence"], said["review"]]))
             original = (value.original or value).text
             rows.append([name, original, said["correction"], verdict, said["passage"]])
-    header = ["Field", "Seltz’s value", "Correction", "Verdict", "Passage"]
+    header = ["Field or claim", "Seltz said", "Correction", "Verdict", "Passage"]
     used = [column for column in range(len(header)) if any(row[column] for row in rows)]
     return [[row[column] for column in used] for row in [header, *rows]] if used else []

@@ -1,17 +1,16 @@
 """A Word document, with each source in a footnote."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from markdown_it.tree import SyntaxTreeNode
 
-from runs.evidence.assessment import Assessments
 from runs.results import report
 from runs.results.fields import Value
-from runs.seltz.envelope import Output, Source, urls_by_id
+from runs.seltz.envelope import Source, urls_by_id
 from runs.sharing.exports import trail
-from runs.sharing.exports.contents import Contents, parts
+from runs.sharing.exports.contents import Contents, parts, source_of, uncited
 from runs.sharing.exports.cover import Cover
 from runs.sharing.exports.sheet import Line, SheetColumn, Spreadsheet
 from runs.sharing.exports.wordfile import WordFile
@@ -23,14 +22,21 @@ MAX_REPORT_COLUMNS = 8
 MAX_UNBROKEN_LINES = 20
 
 
-def write(output: Output, cover: Cover, assessments: Assessments) -> bytes:
-    contents, writer = Contents.read(output, cover, assessments), _Writer(cover)
-    body = [*writer.opening(contents.caveats), writer.report(contents.report, output.sources)]
-    if contents.rows:
-        data = Spreadsheet.of_run(contents.rows, assessments, "completed", "")
-        body += [_heading("Data"), *writer.data(data.columns, list(data.lines))]
-    body += writer.closing(contents.trail)
-    consulted = contents.addresses_besides(writer.file.numbers)
+def write(thread: Sequence[Contents]) -> bytes:
+    cover = thread[0].cover
+    writer, body = _Writer(cover), list[str]()
+    for contents in thread:
+        level = int(contents is not thread[0])
+        body += writer.opening(contents.cover, contents.caveats, level)
+        if contents.passage:
+            body.append(paragraph(run(f"About: {contents.passage}"), "Quote", indent(1)))
+        body.append(writer.report(contents.report, contents.listed.values(), level))
+        if contents.rows:
+            data = Spreadsheet.of_run(contents.rows, contents.assessments, "completed", "")
+            body += [_heading("Data", level + 1), *writer.data(data.columns, list(data.lines))]
+        body += _trail(contents.trail, level + 1)
+    body += writer.sources()
+    consulted = uncited(thread, writer.file.numbers)
     body += writer.addresses("Also consulted", dict.fromkeys(consulted, "•\t"))
     return writer.file.save("".join(body), cover)
 
@@ -44,8 +50,8 @@ def write_table(data: Spreadsheet, cover: Cover) -> bytes:
         for column in data.columns
         for value, said in zip(line.row.get(column.key, []), line.trail_of(column.key), strict=True)
     }
-    body = [*writer.opening(cover.caveats), *writer.data(data.columns, lines)]
-    body += writer.closing(trail.table(traced.values()))
+    body = [*writer.opening(cover, cover.caveats), *writer.data(data.columns, lines)]
+    body += [*_trail(trail.table(traced.values())), *writer.sources()]
     return writer.file.save("".join(body), cover)
 
 
@@ -58,18 +64,14 @@ class _Writer:
         """The sources of the report that is being written."""
         self.level = 0
 
-    def opening(self, caveats: list[str]) -> Iterator[str]:
-        cover = self.cover
-        yield paragraph(run(cover.heading), "Title" if len(cover.heading) < 300 else "Normal")
+    def opening(self, cover: Cover, caveats: list[str], level: int = 0) -> Iterator[str]:
+        style = f"Heading{level}" if level else "Title"
+        yield paragraph(run(cover.heading), style if len(cover.heading) < 300 else "Normal")
         link = cover.link and run(" ") + self.file.text("Open in seltzdash", cover.link)
         yield paragraph(run(cover.byline) + link)
         yield from (paragraph(run(caveat, "strong")) for caveat in caveats)
 
-    def closing(self, traced: list[list[str]]) -> Iterator[str]:
-        if traced:
-            header, *rows = traced
-            yield _heading("Review trail")
-            yield table([_header(header), *([cell(run(text)) for text in row] for row in rows)])
+    def sources(self) -> Iterator[str]:
         numbers = self.file.numbers
         yield from self.addresses("Sources", {url: f"{n}.\t" for url, n in numbers.items()})
 
@@ -121,7 +123,7 @@ class _Writer:
     def inline(self, node: SyntaxTreeNode, url: str = "", *fonts: str) -> str:
         match node.type:
             case "citation":
-                return self.file.cite(self.listed[node.meta["id"]].url, [])
+                return self.file.cite(source_of(node, self.listed).url, [])
             case "image":
                 address = url or str(node.attrs["src"])
                 return self.file.text(f"Image: {node.content}", address, *fonts)
@@ -132,7 +134,7 @@ class _Writer:
             case "text" | "stray_citation":
                 return self.file.text(node.content, url, *fonts)
         url = str(node.attrs.get("href", url))
-        fonts += (node.type,) if node.type in ("strong", "em", "s") else ()
+        fonts += (node.type,) if node.type in ("strong", "em", "s", "sub", "sup") else ()
         children, runs = node.children, []
         for child, after in zip_longest(children, children[1:]):
             is_cited = after is not None and after.type == "citation"
@@ -205,6 +207,13 @@ class _Writer:
 
 def _heading(text: str, level: int = 1) -> str:
     return paragraph(run(text), f"Heading{level}")
+
+
+def _trail(traced: list[list[str]], level: int = 1) -> Iterator[str]:
+    if traced:
+        header, *rows = traced
+        yield _heading("Review trail", level)
+        yield table([_header(header), *([cell(run(text)) for text in row] for row in rows)])
 
 
 def _header(names: Iterable[str]) -> list[str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
+from runs.results import direction
 from runs.sharing.exports.cover import printable
 
 PAGE_WIDTH = 9_500  # Between the margins, in twentieths of a point.
@@ -17,6 +18,9 @@ FONTS = {
     "s": "<w:strike/>",
     "link": '<w:color w:val="4F46C8"/>',
     "corrected": '<w:shd w:val="clear" w:color="auto" w:fill="FFF3C4"/>',
+    "sub": '<w:vertAlign w:val="subscript"/>',
+    "sup": '<w:vertAlign w:val="superscript"/>',
+    "rtl": "<w:rtl/>",
 }
 _TEXT = '<w:t xml:space="preserve">'
 _TAG = re.compile("<[^>]*>")
@@ -27,7 +31,8 @@ def run(text: str, *fonts: str) -> str:
         return ""
     inner = escape(printable(text), quote=False)
     inner = inner.replace("\n", f"</w:t><w:br/>{_TEXT}").replace("\t", f"</w:t><w:tab/>{_TEXT}")
-    return element_run(f"{_TEXT}{inner}</w:t>", *fonts)
+    rtl = ["rtl"] * direction.is_right_to_left(text)
+    return element_run(f"{_TEXT}{inner}</w:t>", *fonts, *rtl)
 
 
 def element_run(element: str, *fonts: str) -> str:
@@ -36,6 +41,9 @@ def element_run(element: str, *fonts: str) -> str:
 
 
 def paragraph(runs: str, style: str = "Normal", *properties: str) -> str:
+    if "<w:rtl/>" in runs and direction.is_right_to_left(_TAG.sub("", runs)):
+        # Word's schema wants it after `keepNext`, and before spacing and indents.
+        properties = tuple(sorted(("<w:bidi/>", *properties), key=lambda p: p != "<w:keepNext/>"))
     return f'<w:p><w:pPr><w:pStyle w:val="{style}"/>{"".join(properties)}</w:pPr>{runs}</w:p>'
 
 

@@ -12,10 +12,11 @@ from runs.core import permissions
 from runs.core.errors import error_page
 from runs.core.http import Request, site_url
 from runs.evidence import current, reviews
-from runs.models import SeltzHealth, Status
-from runs.research import status_text
+from runs.models import Run, SeltzHealth, Status
+from runs.research import status_text, threads
 from runs.results import fields, records
 from runs.sharing.exports import csvfile, markdown, sheet
+from runs.sharing.exports.contents import Contents
 from runs.sharing.exports.cover import Cover
 from runs.sharing.table_lines import TableLines
 from runs.tables.view import View
@@ -35,24 +36,40 @@ TYPES = {
 
 def run(request: Request, run_id: int, extension: str) -> HttpResponse:
     run = permissions.find_run(request.user, run_id, status=Status.COMPLETED)
+    if extension in ("md", "docx"):
+        return _document(request, run, extension)
     caveat = status_text.caveat(run)
     cover = make_cover(request, run.heading, run.created_at, run.get_absolute_url(), caveat)
     output, assessments = run.body.output, reviews.assessments_of(run)
     if extension == "json":
         envelope = exactjson.dumps(exactjson.loads(run.body.envelope), indent=2)
         return download(envelope.encode(), replace(cover, has_trail=False), extension)
-    if extension == "md":
-        return download(markdown.write(output, cover, assessments), cover, extension)
-    if extension == "docx":
-        from runs.sharing.exports import word
-
-        return download(word.write(output, cover, assessments), cover, extension)
     if (data := fields.read(output)) and (root := current.data(data, assessments).root):
         lines = sheet.Spreadsheet.of_run(records.rows(root), assessments, run.outcome, caveat)
         if extension == "csv":
             return download(b"".join(csvfile.write(sheet.grid(lines, cover))), cover, extension)
         return workbook(lines, cover, extension)
     return error_page(404, "This run has no table", "Export it as Word or Markdown instead.")
+
+
+def _document(request: Request, run: Run, extension: str) -> HttpResponse:
+    thread = threads.of(request.user, run) if request.GET.get("thread") == "1" else None
+    runs = [each for each, _ in thread.runs if each.status == Status.COMPLETED] if thread else [run]
+    listed: list[Contents] = []
+    for each in runs:
+        caveat = status_text.caveat(each)
+        cover = make_cover(request, each.heading, each.created_at, each.get_absolute_url(), caveat)
+        if listed:  # What holds for the whole document is said once.
+            cover = replace(cover, caveats=[caveat] if caveat else [])
+        assessments = (reviews.with_excerpts if cover.has_trail else reviews.assessments_of)(each)
+        link = thread and thread.follow_ups.get(each.id)
+        contents = Contents.read(each.body.output, cover, assessments)
+        listed.append(replace(contents, passage=link.passage if link else ""))
+    if extension == "md":
+        return download(markdown.write(listed), listed[0].cover, extension)
+    from runs.sharing.exports import word
+
+    return download(word.write(listed), listed[0].cover, extension)
 
 
 def table(request: Request, table_id: int, extension: str) -> HttpResponseBase:

@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 from runs.core import guard, permissions
 from runs.core.errors import error_page
 from runs.core.http import Request
-from runs.evidence import current, reviews
+from runs.evidence import checks, current, reading, reviews
 from runs.models import Run, ShareLink, Status, Table, Team
-from runs.research import reading, status_text
+from runs.research import status_text
 from runs.sharing import public_links, public_table
 from runs.sharing.forms import ShareForm
 from runs.sharing.table_lines import TableLines
@@ -114,7 +114,13 @@ def show(request: HttpRequest, token: str) -> HttpResponse:
 def _show_run(request: HttpRequest, link: ShareLink, run: Run) -> HttpResponse:
     assessments = reviews.assessments_of(run)
     result = current.result(reading.result_of(run), assessments, link.shows_corrections)
-    context = {"run": run, "result": result, "caveat": status_text.caveat(run)}
+    context = {
+        "run": run,
+        "result": result,
+        "wrong": current.wrong_claims(result.report.claims, assessments, link.shows_corrections),
+        "titles": checks.titles(run),
+        "caveat": status_text.caveat(run),
+    }
     return render(request, "sharing/public.html", context)
 
 
