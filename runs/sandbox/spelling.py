@@ -7,10 +7,10 @@ MONEY = {"revenue", "price", "funding", "last_round_amount", "backlog", "market_
 PERCENT = {"growth", "exports", "market_growth", "later_growth", "home_share"}
 NO_AND_YES = {
     "listed": [
-        ("privately held", "not quoted on any exchange"),
-        ("publicly traded", "listed on the stock exchange"),
+        ("privately held", "held privately, and not quoted on any exchange"),
+        ("publicly traded", "listed on the stock exchange for the public to trade"),
     ],
-    "profitable": [("loss-making", "ended the year in the red"), ("profitable", "made a profit")],
+    "profitable": [("loss-making", "ended the year with a loss"), ("profitable", "made a profit")],
 }
 
 

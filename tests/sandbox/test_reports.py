@@ -3,7 +3,10 @@ from collections import Counter
 
 import pytest
 
+from runs.evidence.matching.judge import judge
 from runs.evidence.matching.matcher import Matcher
+from runs.evidence.matching.statements import Statement
+from runs.evidence.matching.titles import page_title
 from runs.exactjson import Number
 from runs.sandbox import corpus
 from tests.sandbox.conftest import FIND, record, table
@@ -116,3 +119,21 @@ def test_a_report_has_the_same_flaws_as_its_fields(answer, data):
     assert re.search(rf"{staff:,}( people)?\. ", answer("Hearsaywick").output.text)
     revenue = data("Muddlesum", record(revenue={"type": "string"}))["revenue"]
     assert revenue in answer("Muddlesum").output.text
+
+
+def test_most_claims_are_quiet_and_a_few_are_marked_for_each_reason(answer, fetch):
+    def open_page(url):
+        page = fetch(url)
+        return (1, page["markdown"]) if page.get("http_status_code") == 200 else None
+
+    output = answer("Find 20 companies in energy storage").output
+    urls = {str(source.id): source.url for source in output.sources}
+    claims = [
+        Statement(str(key), text, [urls[number]])
+        for key, (text, number) in enumerate(CLAIM.findall(output.text))
+    ]
+    findings = judge([], open_page, statements=claims).values()
+    kinds = Counter((finding.verdict, bool(finding.missing)) for finding in findings)
+    assert kinds["found", False] > 0.9 * len(claims)
+    assert kinds["not-found", True] and kinds["not-found", False] and kinds["unavailable", False]
+    assert all(page_title(page[1]) for page in map(open_page, urls.values()) if page)

@@ -12,6 +12,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
+from babel.dates import get_month_names
+
 from runs.evidence.matching import dates, numbers
 from runs.evidence.matching.numbers import Amount
 from runs.evidence.matching.text import SearchableText, Span
@@ -27,6 +29,16 @@ _RANGE = re.compile(
 _YEAR = re.compile("1[5-9][0-9]{2}|20[0-9]{2}")
 _FISCAL_YEAR = re.compile(r"\b(?:[fc]y ?'?|[1-4]q|[qh][1-4] ?(?:'|fy))((?:20)?[0-9]{2})\b")
 _SHORT_YEAR = re.compile(r"(?<=')[0-9]{2}\b|(?<=[0-9]{4}[-—/])[0-9]{2}\b")
+_ONES = "one|two|three|four|five|six|seven|eight|nine"
+_IN_WORDS = re.compile(
+    rf"\b(?:(?P<tens>(?:twen|thir|for|fif|six|seven|eigh|nine)ty)[ -](?P<ones>{_ONES})"
+    rf"|(?P<dozens>a|{_ONES}) dozen|(?P<half>half )?a(?= (?:hundred|thousand|[mb]illion))|one)\b"
+)
+_MONTHS = [name.lower() for name in get_month_names(locale="en").values()]
+_BARE_MONTH = re.compile(
+    rf"\b(?:in|last|this|next|since|until|by|of|early|late|mid)[ -]({'|'.join(_MONTHS)})\b"
+    r"(?!,? (?:of )?[0-9])"
+)
 _ORDINALS = ("first", "second", "third", "fourth")
 _QUARTER = re.compile(
     r"\b(?:q([1-4])\b|([1-4])q(?![a-z])|(first|second|third|fourth|1st|2nd|3rd|4th)"
@@ -57,15 +69,14 @@ class Figure:
     """A number is a year, and a string a quarter."""
 
 
-def of_claim(text: str) -> list[Figure]:
-    claim = SearchableText(text)
+def of_claim(claim: SearchableText) -> list[Figure]:
     taken: set[int] = set()
     found = []
     for start, end, meaning in _readings(claim):
         if taken.isdisjoint(range(start, end)):
             taken.update(range(start, end))
             found.append((start, Figure(claim.original(start, end), meaning)))
-    return [figure for _, figure in sorted(found, key=lambda pair: pair[0])]
+    return list(dict.fromkeys(figure for _, figure in sorted(found, key=lambda pair: pair[0])))
 
 
 def _readings(
@@ -77,14 +88,16 @@ def _readings(
     yield from dates.ends_of_year_ranges(claim)
     yield from _fiscal_years(claim)
     yield from _quarters(claim)
-    for amount in (*_ends_of_ranges(claim), *numbers.scan(claim)):
+    for amount in _amounts(claim):
         written = claim.folded[amount.start : amount.end]
         before = claim.cased[max(amount.start - 30, 0) : amount.start]
-        is_name = written.isdigit() and _FOLLOWS_NAME.search(before)  # S&P 500, Windows 11
+        is_name = re.fullmatch("[0-9.]+", written) and _FOLLOWS_NAME.search(before)  # S&P 500
+        is_part_of_date = claim.folded.startswith(tuple("月日월일"), amount.end)
+        # A small number in words is mostly the writer's own count: "three reasons".
+        is_count = written.isalpha() and amount.number < 10
         if _YEAR.fullmatch(written):
             yield amount.start, amount.end, int(written)
-        # A small number in words is mostly the writer's own count: "three reasons".
-        elif not is_name and not (written.isalpha() and amount.number < 10):
+        elif not (is_name or is_part_of_date or is_count):
             yield amount.start, amount.end, _quantity(amount, written, before.lower(), claim)
 
 
@@ -99,6 +112,27 @@ def _quantity(amount: Amount, written: str, before: str, claim: SearchableText) 
     elif hedge and hedge["below"]:
         below, above = min(step, number / 10), Decimal(0)
     return Quantity(replace(amount, number=number), number - below, number + above)
+
+
+def _amounts(text: SearchableText) -> list[Amount]:
+    return [*_ends_of_ranges(text), *_in_words(text), *numbers.scan(text)]
+
+
+def _in_words(text: SearchableText) -> Iterator[Amount]:
+    """Those that `numbers` leaves: "twenty-five", "one", "half a billion", "two dozen"."""
+    for match in _IN_WORDS.finditer(text.prose):
+        if match["tens"]:
+            number = Decimal(numbers.WORDS[match["tens"]]) + int(
+                numbers.WORDS.get(match["ones"], 1)
+            )
+        elif match["dozens"]:
+            number = Decimal(numbers.WORDS.get(match["dozens"], 1)) * 12
+        else:
+            number = Decimal("0.5" if match["half"] else 1)
+        rest = text.prose[match.end() : match.end() + 24]
+        if (amount := next(numbers.scan(text.alike(f"{number}{rest}")), None)) and not amount.start:
+            end = match.end() + amount.end - len(str(number))
+            yield replace(amount, start=match.start(), end=end)
 
 
 def _ends_of_ranges(text: SearchableText) -> Iterator[Amount]:
@@ -134,12 +168,12 @@ class PageFigures:
         self.page = page
 
     def places(self, figure: Figure) -> list[Span] | None:
-        """None if the page lacks it. Empty if the page has it only in parts, or cannot tell."""
+        """None if the page lacks it. Empty if the page cannot tell."""
         match figure.meaning:
             case Quantity() as quantity:
                 return self._of_quantity(quantity) or None
             case dates.Date() as day:
-                return self._of_date(day)
+                return self._of_date(day) or self._of_month(day)
             case int(year):
                 return self._years.get(year, [])[:MAX_PLACES] or None
             case quarter:  # A page that names none may say "the three months to June".
@@ -170,14 +204,25 @@ class PageFigures:
             return is_in_table or (is_exact and found.end - found.start > 2) or found.number >= 1e6
         return is_exact or not found.unit
 
-    def _of_date(self, wanted: dates.Date) -> list[Span] | None:
+    def _of_date(self, wanted: dates.Date) -> list[Span]:
         has_year = wanted.year is None or wanted.year in self._years
         places = [
             (found.start, found.end)
             for found in self._dates.get((wanted.month, wanted.day), ())
             if wanted.year in (None, found.year) or (found.year is None and has_year)
         ]
-        return places[:MAX_PLACES] or None
+        return places[:MAX_PLACES]
+
+    def _of_month(self, wanted: dates.Date) -> list[Span] | None:
+        """An article says "in June", and leaves the year to its dateline."""
+        is_month = wanted.day is None and wanted.year in self._years
+        return self._bare_months.get(wanted.month) if is_month else None
+
+    @functools.cached_property
+    def _bare_months(self) -> dict[int, list[Span]]:
+        return {
+            _MONTHS.index(m[1]) + 1: [m.span(1)] for m in _BARE_MONTH.finditer(self.page.folded)
+        }
 
     @functools.cached_property
     def _all_dates(self) -> list[dates.Date]:
@@ -223,7 +268,7 @@ class PageFigures:
     @functools.cached_property
     def _amounts(self) -> list[Amount]:
         """Without their signs, since "fell 3%" is "-3%". The smallest is first."""
-        amounts = [*_ends_of_ranges(self.page), *numbers.scan(self.page)]
+        amounts = _amounts(self.page)
         read = {at for found in amounts for at in range(found.start, found.end)}
         in_dates = {at for found in self._all_dates for at in range(found.start, found.end)}
         for match in _DIGITS.finditer(self.page.prose):  # Such as 14th, 3-1 and 40ft.

@@ -23,16 +23,16 @@ SCALES = _table(
     {
         "1e2": "hundred",
         "1e3": "k,thousand,tsd,tausend",
-        "1e4": "万",
+        "1e4": "万,萬,만",
         "1e5": "lakh,lakhs",
         "1e6": "m,mn,mm,mil,mill,mln,mio,million,millions,millionen,millones,millon,"
-        "milioni,milione,milhoes,milhao,miljoen,miljoner,millioner",
+        "milioni,milione,milhoes,milhao,miljoen,miljoner,millioner,百万,ล้าน,مليون",
         "1e7": "cr,crore,crores",
-        "1e8": "亿,億",
+        "1e8": "亿,億,억",
         "1e9": "b,bn,bil,bln,mia,md,mds,mrd,mld,billion,milliard,milliards,milliarde,"
         "milliarden,miliardi,miljard,miljarder,milliarder,bilhoes,"
-        "mil millones,mil milhoes,thousand million",
-        "1e12": "t,tn,trn,trillion,billionen,billones",
+        "mil millones,mil milhoes,thousand million,พันล้าน,مليار",
+        "1e12": "t,tn,trn,trillion,billionen,billones,万亿,兆,조",
     }
 )
 CURRENCIES = _table(
@@ -153,7 +153,7 @@ def _is_only_a_part(text: str, match: re.Match[str], start: int, end: int) -> bo
     before = text[max(start - 12, 0) : start]
     if _YEAR.fullmatch(match[0]):
         return re.search(r"(?:(?<!\w)°|copyright|\(c\)) ?\Z", before) is not None
-    return bool(follows.match(text, end)) or before.endswith(("亿", "億", "万"))
+    return bool(follows.match(text, end)) or before.endswith(tuple("兆亿億万萬조억만"))
 
 
 @functools.lru_cache(5000)
@@ -162,6 +162,8 @@ def read(digits: str, is_continental: bool) -> Decimal | None:
         return Decimal(WORDS[digits])
     if len(digits) > 60 or re.match("0[0-9]", digits):  # 007 is a code.
         return None
+    if digits.isdecimal():
+        return Decimal(digits)
     digits = re.sub("[ '](?=[0-9]{3})", "", digits)
     readings = [("en_US", digits), ("de_DE", digits)][:: -1 if is_continental else 1]
     for locale, spelled in [*readings, ("en_IN", digits)]:

@@ -7,27 +7,23 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from runs.evidence.matching import terms
-from runs.evidence.matching.text import SearchableText, Span
+from runs.evidence.matching.text import Span
 
 MAX_LENGTH = 450
-CANDIDATES = 20
-P = dict(
-    K1=0.6,
-    B=0.3,
-    CTX=0.15,
-    PAIR=0.2,
-    FIG=0.5,
-    NEAR=0.1,
-    NAME=1.0,
-    IDF=1.0,
-    POS=0.0,
-    NOV=0.0,
-    SHORT=1.0,
-    LEAD=1.0,
-)
+CANDIDATES = 30
+K1, B = 0.6, 0.3
+# What else counts for a sentence, against 1 for a word that it shares with the claim.
+FIGURE, SAME_ORDER, NEARBY = 0.75, 0.2, 0.2
+LEAST_CONTEXT, MOST_CONTEXT = 0.15, 0.5
+# What a sentence loses at the foot of the page, for having no full stop, as in a menu, and for
+# sharing only words that a better passage has shown.
+LAST, FRAGMENT, REPEATED = 0.15, 0.2, 0.4
+
+Placed = dict[int, dict[Span, int]]
+"""By sentence, the places in it that give a figure of the claim, and which figure."""
 
 _SENTENCE_END = re.compile(
     r"""\n | [。！？؟।][」』”)）]?[ ]?
@@ -58,77 +54,78 @@ class Match:
 
 
 class SentenceIndex:
-    def __init__(self, page: SearchableText) -> None:
-        self.text = page.text
-        self.spans = list(_sentences(page.text))
-        self.terms = [terms.of(page.text[start:end]) for start, end in self.spans]
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.spans = list(_sentences(text))
+        self.terms = [terms.of(text[start:end]) for start, end in self.spans]
         self.holders: dict[str, list[int]] = defaultdict(list)
         for number, own in enumerate(self.terms):
             for term in set(own):
                 self.holders[term].append(number)
         average = sum(map(len, self.terms)) / max(len(self.terms), 1) or 1
-        self.damping = [
-            1 / (1 + P["K1"] * (1 - P["B"] + P["B"] * len(own) / average)) for own in self.terms
+        self.weights = [
+            (1 - LAST * number / len(self.spans))
+            * (1 - FRAGMENT * text[end - 1].isalnum())
+            / (1 + K1 * (1 - B + B * len(self.terms[number]) / average))
+            for number, (_, end) in enumerate(self.spans)
         ]
 
     def best(self, query: Query, figures: Sequence[Sequence[Span]], count: int) -> list[Match]:
         """`figures` has, for each of the claim's, its places in the page's text."""
-        placed: dict[int, dict[Span, int]] = defaultdict(dict)
-        for figure, places in enumerate(figures):
-            for place in places:
+        placed: Placed = defaultdict(dict)
+        for figure, spans in enumerate(figures):
+            for place in spans:
                 placed[bisect_right(self.spans, place[0], key=lambda s: s[0]) - 1][place] = figure
-        scores = self._scores(query, placed)
+        rarity = {t: self._rarity(len(self.holders[t])) for t in query.words if t in self.holders}
+        scores = self._scores(query, rarity, placed)
         matches: list[Match] = []
         used: set[int] = set()
-        for number in sorted(scores, key=lambda n: (-scores[n], n)):
-            if len(matches) == count:
-                break
-            if number in used or any(self.terms[number] == self.terms[n] for n in used):
-                continue
+        shown: set[str] = set()
+
+        def fresh_score(number: int) -> float:
+            shared = rarity.keys() & self.terms[number]
+            old, whole = (math.fsum(map(rarity.__getitem__, t)) for t in (shared & shown, shared))
+            return scores[number] * (1 - REPEATED * old / (whole or 1))
+
+        while scores and len(matches) < count:
+            number = max(scores, key=fresh_score)
             chosen = self._with_neighbour(number, query, placed, used)
-            used.update(chosen)
             places = {p: figure for n in chosen for p, figure in placed.get(n, {}).items()}
-            words = frozenset(query.words) & {term for n in chosen for term in self.terms[n]}
+            words = frozenset(term for n in chosen for term in self.terms[n] if term in rarity)
             parts = self._marked(self.spans[chosen[0]][0], self.spans[chosen[-1]][1], words, places)
-            matches.append(Match(scores[number], words, frozenset(places.values()), parts))
+            matches.append(Match(fresh_score(number), words, frozenset(places.values()), parts))
+            used.update(chosen)
+            shown.update(words)
+            said = [self.terms[n] for n in chosen]
+            scores = {n: score for n, score in scores.items() if self.terms[n] not in said}
         return matches
 
     def _rarity(self, holders: int) -> float:
-        return math.log(1 + (len(self.spans) - holders + 0.5) / (holders + 0.5)) ** P["IDF"]
+        return math.log(1 + (len(self.spans) - holders + 0.5) / (holders + 0.5))
 
-    def _scores(self, query: Query, placed: dict[int, dict[Span, int]]) -> dict[int, float]:
-        own: dict[int, float] = defaultdict(float)
-        rarity = {t: self._rarity(len(self.holders[t])) for t in query.words if t in self.holders}
-        for term, weight in rarity.items():
+    def _scores(self, query: Query, rarity: dict[str, float], placed: Placed) -> dict[int, float]:
+        # The less that a claim says, as in a table's cell, the more its context has to.
+        share = min(max(1 / (len(query.words) or 1), LEAST_CONTEXT), MOST_CONTEXT)
+        context = {t: self.holders[t] for t in sorted(query.context) if t in self.holders}
+        weights = rarity | {t: share * self._rarity(len(held)) for t, held in context.items()}
+        sums: dict[int, float] = defaultdict(float)
+        for term, weight in weights.items():
             for number in self.holders[term]:
-                own[number] += weight
+                sums[number] += weight
         spread = Counter(figure for places in placed.values() for figure in set(places.values()))
         for number, places in placed.items():
-            own[number] += P["FIG"] * sum(self._rarity(spread[f]) for f in set(places.values()))
+            sums[number] += FIGURE * sum(self._rarity(spread[f]) for f in set(places.values()))
         pairs, scores = set(pairwise(query.words)), {}
-        for number in nlargest(CANDIDATES, own, key=lambda n: own[n] * self.damping[n]):
-            held = self.terms[number]
-            score = own[number]
-            score += P["PAIR"] * sum(
-                rarity[a] + rarity[b] for a, b in sorted(pairs.intersection(pairwise(held)))
-            )
-            score += P["CTX"] * sum(
-                self._rarity(len(self.holders[t])) for t in sorted(query.context.intersection(held))
-            )
-            near = {
-                t
-                for n in range(max(number - 2, 0), min(number + 3, len(self.terms)))
-                for t in self.terms[n]
-            }.difference(held)
-            score += P["NEAR"] * sum(w for t, w in rarity.items() if t in near)
-            score *= self.damping[number] * (1 - P["POS"] * number / len(self.spans))
-            if self.text[self.spans[number][1] - 1].isalnum():
-                score *= P["SHORT"]
-            scores[number] = score
+        for number in nlargest(CANDIDATES, sums, key=lambda n: sums[n] * self.weights[n]):
+            own, around = self.terms[number], self.terms[max(number - 2, 0) : number + 3]
+            in_order = math.fsum(rarity[a] + rarity[b] for a, b in pairs & set(pairwise(own)))
+            nearby = math.fsum(rarity[t] for t in (rarity.keys() & chain(*around)).difference(own))
+            score = sums[number] + SAME_ORDER * in_order + NEARBY * nearby
+            scores[number] = score * self.weights[number]
         return scores
 
     def _with_neighbour(
-        self, number: int, query: Query, placed: dict[int, dict[Span, int]], used: set[int]
+        self, number: int, query: Query, placed: Placed, used: set[int]
     ) -> list[int]:
         """Adds the sentence beside it in its paragraph that has most of what it lacks, if any."""
 

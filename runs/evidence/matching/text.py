@@ -4,8 +4,11 @@ import functools
 import html
 import re
 import unicodedata
+from bisect import bisect_right
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_core import StateCore
+from markdown_it.token import Token
 
 from runs.results import report
 
@@ -15,6 +18,7 @@ _PLAIN = str.maketrans(
     dict.fromkeys("‘’‚‛ʼ´`′", "'")
     | dict.fromkeys("“”„‟«»″", '"')
     | dict.fromkeys("‐‑‒–−", "-")
+    | {"\u066a": "%", "\u066b": ".", "\u066c": ","}  # Arabic
     | {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th", "ð": "d", "―": "—"}
 )
 _HIDDEN = re.compile(
@@ -28,6 +32,9 @@ _HIDDEN = re.compile(
 _BREAKING_TAG = re.compile(r"</?(?:br|p|div|t[dhr]|li|h[1-6]|su[bp])\b[^<>]*>", re.I)
 _TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
 _FOOTNOTE = re.compile(r"\[\^?[0-9]{1,3}(?:, [0-9]{1,3}){0,20}\]")
+_PLAIN_LINK = re.compile(r"(?<!!)\[([^\[\]]*)\]\([\w:/.?&=%#+,~@;-]*\)")
+_MARKUP = re.compile(r"[\\`*_~\[<\n]|&[#\w]")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _ADDRESS = re.compile(r"(?:https?://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w.-]+")
 _CONTINENTAL = re.compile(
     r"\b(?:der|die|das|und|mit|von|im|rund|les?|la|des?|du|et|el|en|y|del|di|il|da|em|het|een|van"
@@ -44,13 +51,27 @@ class _AnyLink(MarkdownIt):
         return url
 
 
+def _inline(state: StateCore) -> None:
+    """Most lines are words and plain links, which need none of the slow inline parser."""
+    for token in state.tokens:
+        if token.type == "inline":
+            words = _PLAIN_LINK.sub(r"\1", token.content)
+            if _MARKUP.search(words):
+                token.children = state.md.inline.parse(token.content, state.md, state.env, [])
+            else:
+                token.children = [Token("text", "", 0, content=words)]
+
+
 _md = _AnyLink("js-default", {"html": True, "maxNesting": report.MAX_NESTING})
+_md.core.ruler.at("inline", _inline)
 
 
 @functools.cache
 def _fold_character(character: str) -> str:
     if unicodedata.category(character) == "Cf":
         return ""
+    if character.isdecimal():
+        return str(int(character))
     if character in "¹²³⁰⁴⁵⁶⁷⁸⁹½¼¾™®©":  # Not part of the word or number that they follow.
         return "°"
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", character.translate(_PLAIN)))
@@ -66,7 +87,9 @@ def _fold_keeping_case(character: str) -> str:
 
 def fold(text: str) -> str:
     """Without letter case, accents, or typographic quotes and dashes."""
-    return text.lower() if text.isascii() else "".join(map(_fold_character, text))
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda found: _fold_character(found[0]), text)
+    return text.lower()
 
 
 def visible_text(markdown: str) -> str:
@@ -105,11 +128,15 @@ class SearchableText:
         return len(_CONTINENTAL.findall(sample)) > len(_ENGLISH.findall(sample))
 
     @functools.cached_property
-    def _origins(self) -> list[int] | range:
-        if self.text.isascii():
-            return range(len(self.text) + 1)
-        each = (at for at, character in enumerate(self.text) for _ in _fold_character(character))
-        return [*each, len(self.text)]
+    def _resized(self) -> list[tuple[int, int, int]]:
+        """Where each character that folds to more or fewer starts and ends, and where it was."""
+        odd = "".join(c for c in set(self.text) if len(_fold_character(c)) != 1)
+        resized, shift = [(0, 0, -1)], 0
+        for found in re.finditer(f"[{odd}]", self.text) if odd else ():
+            at, length = found.start(), len(_fold_character(found[0]))
+            resized.append((at + shift, at + shift + length, at))
+            shift += length - 1
+        return resized
 
     def alike(self, text: str) -> "SearchableText":
         """A few words, to be read as being in this text's language."""
@@ -118,7 +145,9 @@ class SearchableText:
         return other
 
     def origin(self, folded_at: int) -> int:
-        return self._origins[folded_at]
+        index = bisect_right(self._resized, folded_at, key=lambda resized: resized[0])
+        _, end, at = self._resized[index - 1]
+        return at if folded_at < end else at + 1 + folded_at - end
 
     def original(self, start: int, end: int) -> str:
         """What stands in `text` for this stretch of `folded`."""

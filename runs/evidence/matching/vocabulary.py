@@ -82,9 +82,25 @@ STOP_WORDS = SMALL_WORDS | _words(
     "me my us hers theirs itself himself herself themselves whom whose why here such some any most "
     "much many very too up out off down again once until during through between among against "
     "within upon onto because although though however whether either neither nor yet still even "
-    "own same well including according ll ve re "
+    "yes own same well including according ll ve re "
     "der die das den dem des ein eine einer und oder mit von vom im ist sind auf fur zu zum bei "
     "le la les un une du de et ou est sont dans pour par sur au aux que qui el los las una del en "
     "con por para es se il di da che em um uma het een van op "
     "في من على الى عن مع هذا هذه التي الذي"
 )
+# The forms that a stemmer cannot join.
+BASE_FORMS = {
+    form: group.split("/")[0]
+    for group in _words(
+        "become/became begin/began/begun break/broke/broken bring/brought build/built buy/bought "
+        "child/children choose/chose/chosen come/came die/death/dead draw/drew/drawn "
+        "drive/drove/driven fall/fell/fallen fight/fought fly/flew/flown give/gave/given "
+        "go/went/gone grow/grew/grown/growth hold/held keep/kept know/knew/known lead/led "
+        "leave/left lose/lost/loss/losses make/made man/men marry/marriage meet/met pay/paid "
+        "rise/rose/risen run/ran say/said see/saw/seen sell/sold/sale/sales send/sent "
+        "sing/sang/sung speak/spoke/spoken spend/spent take/took/taken teach/taught tell/told "
+        "think/thought win/won/winner woman/women write/wrote/written january/jan february/feb "
+        "april/apr august/aug september/sep/sept october/oct november/nov december/dec"
+    )
+    for form in group.split("/")
+}
