@@ -72,6 +72,7 @@ def environment(**options: Any) -> Environment:
         links=links,
         max_fields=builder.MAX_FIELDS,
         now=timezone.now,
+        page_price=lambda: settings.SELTZ_PAGE_PRICE,
         price=spending.price,
         problem=health.problem,
         rule_of=slots.rule_of,

@@ -78,7 +78,11 @@ schema.addEventListener("click", (event) => {
 });
 
 schema.addEventListener("input", ({ target }) => target.type !== "file" && edited(300));
-if (isRestored) edited(0);
+if (isRestored) {
+  // What will be sent must not come back folded away.
+  byId("structured").open ||= [...schema.querySelectorAll("[name=field_name], textarea")].some(({ value }) => value.trim());
+  edited(0);
+}
 
 byId("schema-file").addEventListener("change", async ({ target }) => {
   const text = await target.files[0].slice(0, MAX_BYTES).text();

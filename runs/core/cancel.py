@@ -25,6 +25,7 @@ def cancel_all(runs: QuerySet[Run], user: User) -> int:
             cancel_asked_at=now,
             cancel_due_at=now,
             cancelled_by=user,
+            check_reserved=0,  # Even if it finishes first, nothing more is spent on it.
         )
         lifecycle.cancel_unsent(runs)
     return count

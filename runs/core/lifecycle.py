@@ -124,6 +124,8 @@ def _advance(run: Run, envelope: Envelope) -> None:
 
 def _enter(run: Run, status: str, at: datetime) -> Transition:
     run.status = status
+    if _stage(status) == ENDED and status != Status.COMPLETED:
+        run.check_reserved = Decimal(0)
     return Transition(run=run, status=status, at=at)
 
 

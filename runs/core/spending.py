@@ -1,5 +1,6 @@
 """Estimated spending, and the monthly limits on it. A queued run counts from its submission."""
 
+from collections import defaultdict
 from datetime import date, timedelta
 from decimal import Decimal
 
@@ -52,7 +53,20 @@ def spent(by: User | None) -> Decimal:
 
 def reserved(by: User | None) -> Decimal:
     batches = Batch.objects.filter(reserved__gt=0, **({"owner": by} if by else {}))
-    return batches.aggregate(sum=Sum("reserved"))["sum"] or Decimal(0)
+    for_checks = sum(
+        amount for owner, amount in reserved_for_checks().items() if not by or owner == by.pk
+    )
+    return (batches.aggregate(sum=Sum("reserved"))["sum"] or Decimal(0)) + for_checks
+
+
+def reserved_for_checks() -> dict[int, Decimal]:
+    """By the owner's id."""
+    totals = defaultdict[int, Decimal](Decimal)
+    # Grouped by status first, so that the database reads only the index of these runs.
+    runs = Run.objects.filter(check_reserved__gt=0).values_list("status", "owner")
+    for _, owner, amount in runs.annotate(Sum("check_reserved")):
+        totals[owner] += amount
+    return totals
 
 
 def limit_of(user: User, team: Team) -> Decimal | None:

@@ -25,6 +25,11 @@ class RunRequest:
     effort: str = ""
     previous: Run | None = None
     title: str = ""
+    check_budget: Decimal = Decimal(0)
+
+    @property
+    def price(self) -> Decimal:
+        return spending.price(self.effort) + self.check_budget
 
 
 def submission_key(*parts: object) -> str:
@@ -44,7 +49,7 @@ def submit(
 def submit_all(owner: User, asks: Sequence[RunRequest], **fields: object) -> list[Run]:
     permissions.require_submitter(owner)
     with write_lock():
-        spending.require_room(owner, sum((spending.price(ask.effort) for ask in asks), Decimal(0)))
+        spending.require_room(owner, sum((ask.price for ask in asks), Decimal(0)))
         return submit_reserved(owner, asks, **fields)
 
 
@@ -70,6 +75,8 @@ def insert(asks: Sequence[RunRequest], first_id: int, **fields: object) -> list[
             effort=ask.effort,
             has_schema=bool(ask.output_schema),
             cost=spending.price(ask.effort),
+            check_budget=ask.check_budget,
+            check_reserved=ask.check_budget,
             previous=ask.previous,
             fingerprint=fingerprint(ask.query),
             **fields,

@@ -1,6 +1,6 @@
 """Checking a result's sources: what it would cost, asking for it, and how far it has come."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
@@ -12,7 +12,10 @@ from runs.core import permissions, spending
 from runs.core.lock import mark_changed, write_lock
 from runs.evidence import reading
 from runs.models import Check, Run, Status, StoredPage, User
+from runs.models import Check, Run, SkippedPage, Status, StoredPage, User
 from runs.results import result
+
+URLS_PER_QUERY = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,17 +30,39 @@ class Estimate:
         return settings.SELTZ_PAGE_PRICE * len(self.urls)
 
 
+def pages_of(run: Run) -> list[str]:
+    """Those that a check of it fetches, the most wanted first."""
+    output = run.body.output
+    return result.cited_urls(output) if run.batch_id else result.read(output).cited_urls
+
+
 def estimate(scope: str, runs: QuerySet[Run]) -> Estimate:
     completed = runs.filter(status=Status.COMPLETED).select_related("body").iterator(200)
-    cited = {run.id: result.cited_urls(run.body.output) for run in completed}
+    cited = {run.id: pages_of(run) for run in completed}
     return Estimate(
         scope, list(cited), unfetched(scope, (u for urls in cited.values() for u in urls))
     )
 
 
 def unfetched(scope: str, urls: Iterable[str]) -> list[str]:
-    held = set(StoredPage.objects.filter(scope=scope, error="").values_list("url", flat=True))
-    return [url for url in dict.fromkeys(urls) if url not in held]
+    return _not_among(StoredPage.objects.filter(scope=scope, error=""), urls)
+
+
+def untried(scope: str, urls: Iterable[str]) -> list[str]:
+    """A page that could not be read may have been billed, so only a person asks for it again."""
+    return _not_among(StoredPage.objects.filter(scope=scope), urls)
+
+
+def _not_among(pages: QuerySet[StoredPage], urls: Iterable[str]) -> list[str]:
+    found = list[str]()
+    for some in _in_parts(list(dict.fromkeys(urls))):
+        held = set(pages.filter(url__in=some).values_list("url", flat=True))
+        found += (url for url in some if url not in held)
+    return found
+
+
+def _in_parts(urls: list[str]) -> Iterator[list[str]]:
+    return (urls[at : at + URLS_PER_QUERY] for at in range(0, len(urls), URLS_PER_QUERY))
 
 
 def estimate_for(run: Run) -> Estimate:
@@ -71,10 +96,13 @@ def start_reserved(user: User, wanted: Estimate) -> None:
         now, price = timezone.now(), settings.SELTZ_PAGE_PRICE
         urls = unfetched(wanted.scope, wanted.urls)  # Again, now that nobody else can ask.
         asked = {"asked_by": user, "asked_at": now, "due_at": now, "cost": price}
-        failed = StoredPage.objects.filter(scope=wanted.scope).exclude(error="")
-        if not set(urls).isdisjoint(failed.values_list("url", flat=True)):
+        if untried(wanted.scope, urls) != urls:
             # A batch shares its pages, so a retry may settle values in its other rows.
             Check.objects.filter(scope=wanted.scope, open_values__gt=0).update(asked_at=now)
+        for some in _in_parts(urls):
+            skipped = SkippedPage.objects.filter(scope=wanted.scope, url__in=some)
+            Check.objects.filter(run__in=skipped.values("run")).update(asked_at=now)
+            skipped.delete()
         StoredPage.objects.bulk_create(
             StoredPage(scope=wanted.scope, url=url, **asked) for url in urls
         )

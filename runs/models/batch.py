@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 from django.db import models
 from django.urls import reverse
 
@@ -28,6 +30,9 @@ class Batch(models.Model):
     reserved = models.DecimalField(
         max_digits=9, decimal_places=2, default=0, help_text="Quoted, and not yet turned into runs."
     )
+    check_budgets = models.JSONField(
+        default=dict, help_text="What was quoted for each run's source check, by question key."
+    )
     is_trial = models.BooleanField(default=False)
     to_announce = models.BooleanField(default=False)
     paused_until = models.DateTimeField(null=True, help_text="Set while Seltz is out of credit.")
@@ -46,6 +51,9 @@ class Batch(models.Model):
     @property
     def scope(self) -> str:
         return Run(batch=self).scope
+
+    def check_budget(self, question_key: int) -> Decimal:
+        return Decimal(self.check_budgets.get(str(question_key), 0))
 
 
 class Slice(models.Model):

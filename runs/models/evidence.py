@@ -39,6 +39,17 @@ class StoredPage(models.Model):
         return reverse("stored_page", args=[self.pk])
 
 
+class SkippedPage(models.Model):
+    """One that a run's budget did not reach. The run is matched again if anyone fetches it."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="skipped_pages")
+    scope = models.CharField(max_length=30)
+    url = models.CharField(max_length=2048)
+
+    class Meta:
+        indexes = [models.Index(fields=["scope", "url"], name="skipped_by_address")]
+
+
 class Check(models.Model):
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="source_check")
     scope = models.CharField(max_length=30, db_index=True)

@@ -1,4 +1,5 @@
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from decimal import Decimal
 from enum import StrEnum
 from functools import cached_property
 
@@ -51,6 +52,15 @@ ACTIVE = (Status.QUEUED, *AT_SELTZ)
 CUT_OFF = ("budget_reached", "timeout")
 
 
+def check_budget_field() -> "models.DecimalField[Decimal, Decimal]":
+    return models.DecimalField(
+        max_digits=9,
+        decimal_places=2,
+        default=0,
+        help_text="The most that checking a run's sources may cost when it ends. 0 for no check.",
+    )
+
+
 class Run(models.Model):
     """The narrow row that lists read. The long texts are in `Body`."""
 
@@ -64,6 +74,10 @@ class Run(models.Model):
     effort = models.CharField(max_length=40, blank=True)
     has_schema = models.BooleanField(default=False)
     cost = models.DecimalField("estimated cost", max_digits=9, decimal_places=2, default=0)
+    check_budget = check_budget_field()
+    check_reserved = models.DecimalField(
+        max_digits=9, decimal_places=2, default=0, help_text="Until that check starts or is off."
+    )
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
     batch = models.ForeignKey("Batch", models.PROTECT, null=True, related_name="runs")
     schedule = models.ForeignKey("Schedule", models.SET_NULL, null=True, related_name="runs")
@@ -109,6 +123,7 @@ class Run(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["id"], condition=Q(to_announce=True), name="run_to_announce"),
+            models.Index(fields=["status"], condition=Q(check_reserved__gt=0), name="run_to_check"),
             models.Index(fields=["status", "batch", "id"], name="run_by_status"),
             models.Index(fields=["owner", "id"], name="run_by_owner"),
             models.Index(

@@ -1,6 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
+from runs.models.run import check_budget_field
 from runs.models.user import User
 
 
@@ -11,6 +12,7 @@ class SavedQuestion(models.Model):
     query = models.TextField()
     output_schema = models.TextField(blank=True)
     effort = models.CharField(max_length=40, blank=True)
+    check_budget = check_budget_field()
     owner = models.ForeignKey(User, models.PROTECT)
 
     def __str__(self) -> str:

@@ -1,7 +1,7 @@
 from django.db import models
 from django.urls import reverse
 
-from runs.models.run import Run
+from runs.models.run import Run, check_budget_field
 from runs.models.table import Table
 from runs.models.user import User
 
@@ -16,6 +16,7 @@ class Schedule(models.Model):
     weekday = models.PositiveSmallIntegerField(default=0)
     day = models.PositiveSmallIntegerField(default=1)
     at = models.TimeField()
+    check_budget = check_budget_field()
 
     only_changes = models.BooleanField(default=True)
     muted = models.JSONField(default=list, help_text="The columns or fields that never alert.")

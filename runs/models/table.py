@@ -2,7 +2,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from runs.models.run import Run
+from runs.models.run import Run, check_budget_field
 from runs.models.schema import Schema
 from runs.models.user import User
 
@@ -43,6 +43,7 @@ class Question(models.Model):
     bindings = models.JSONField(help_text="Each placeholder's column, whatever that is renamed to.")
     schema = models.ForeignKey(Schema, models.PROTECT, null=True, db_index=False, related_name="+")
     effort = models.CharField(max_length=40, blank=True)
+    check_budget = check_budget_field()
 
     class Meta:
         ordering = ["key"]

@@ -1,12 +1,18 @@
 """Changing the team's saved questions."""
 
-from runs.core import guard, permissions, spending
+from runs.core import guard, permissions
 from runs.core.submit import RunRequest
 from runs.models import SavedQuestion, User
 
 
+def run_request(saved: SavedQuestion) -> RunRequest:
+    return RunRequest(
+        saved.query, saved.output_schema, saved.effort, check_budget=saved.check_budget
+    )
+
+
 def shown(saved: SavedQuestion) -> guard.Shown:
-    return guard.price(spending.price(saved.effort)) | {
+    return guard.price(run_request(saved).price) | {
         "question": guard.version(saved.name, saved.query),
         "list of fields": guard.version(saved.output_schema),
     }
@@ -14,7 +20,7 @@ def shown(saved: SavedQuestion) -> guard.Shown:
 
 def save(user: User, saved: SavedQuestion, name: str, asked: RunRequest) -> SavedQuestion:
     permissions.require_manager(user, saved, "change")
-    saved.name, saved.query = name, asked.query
+    saved.name, saved.query, saved.check_budget = name, asked.query, asked.check_budget
     saved.output_schema, saved.effort = asked.output_schema, asked.effort
     saved.save()
     return saved

@@ -6,12 +6,13 @@ from django import forms
 from django.http import QueryDict
 
 from runs.core.forms import time_zone_choices
+from runs.evidence.budgets import PAGES_OF_A_ROW, BudgetForm
 from runs.models import Schedule, User
 from runs.schedules import alerts
 from runs.schedules.recurrence import RUNS_A_MONTH
 
 
-class ScheduleForm(forms.Form):
+class ScheduleForm(BudgetForm):
     every = forms.ChoiceField(choices=[(name, name.capitalize()) for name in RUNS_A_MONTH])
     weekday = forms.TypedChoiceField(label="On", choices=enumerate(calendar.day_name), coerce=int)
     day = forms.IntegerField(label="On day", min_value=1, max_value=31)
@@ -31,10 +32,12 @@ class ScheduleForm(forms.Form):
                 if data.get("every") != every:
                     data[name] = str(getattr(schedule, name))
             data.setdefault("threshold", str(schedule.threshold))
+        if schedule.table_id:
+            self.usual_pages = PAGES_OF_A_ROW
         self.watchable = alerts.watchable(schedule)
         team = User.objects.filter(is_active=True).order_by("username")
         self.team = {str(user.pk): str(user) for user in team}
-        kept = ("every", "weekday", "day", "at", "only_changes", "threshold")
+        kept = ("every", "weekday", "day", "at", "only_changes", "threshold", "check_budget")
         initial = {name: getattr(schedule, name) for name in kept} | {
             "time_zone": schedule.owner.zone.key,
             "watched": [key for key in self.watchable if key not in schedule.muted],

@@ -50,7 +50,8 @@ def _fire(schedule: Schedule) -> None:
         except Refused as refusal:
             obstacle = str(refusal)
     with write_lock():
-        if not (current := due().filter(pk=schedule.pk, next_at=schedule.next_at).first()):
+        as_planned = due().filter(next_at=schedule.next_at, check_budget=schedule.check_budget)
+        if not (current := as_planned.filter(pk=schedule.pk).first()):
             return  # Another worker came first, or it was changed meanwhile.
         if obstacle := obstacle or _obstacle(current):
             _pause(current, obstacle)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from runs.core import guard, permissions, spending
 from runs.core.lock import write_lock
 from runs.models import Run, Schedule, Table, User
+from runs.research import efforts
 from runs.schedules import work
 from runs.schedules.recurrence import Rule
 
@@ -22,7 +23,9 @@ def rule_of(schedule: Schedule) -> Rule:
 def existing(run: Run, user: User) -> Schedule | None:
     """The schedule that made this run, or the person's own of the very same question."""
     same = Schedule.objects.filter(
-        owner=user, origin__fingerprint=run.fingerprint, origin__effort=run.effort
+        owner=user,
+        origin__fingerprint=run.fingerprint,
+        origin__effort__in=efforts.spellings(run.effort),
     )
     return run.schedule or same.filter(origin__body__schema=run.body.schema_id).first()
 
@@ -97,7 +100,10 @@ def edit(
     with write_lock():
         if can_set_time_zone(user, schedule):
             set_time_zone(schedule.owner, time_zone)
+        budget = schedule.check_budget
         _update(schedule, **rule)
+        if schedule.check_budget != budget:
+            work.lower_budgets(schedule)
         schedule.recipients.set(recipients)
     return schedule
 

@@ -1,4 +1,5 @@
 import contextlib
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
@@ -80,7 +81,7 @@ def new(request: Request, run_id: int) -> HttpResponse:
     if existing := slots.existing(run, request.user):
         messages.info(request, "This question has a schedule, so a second one was not made.")
         return redirect(existing)
-    draft = Schedule(origin=run, owner=request.user, **DEFAULTS)
+    draft = Schedule(origin=run, owner=request.user, check_budget=run.check_budget, **DEFAULTS)
     return _create(request, draft, list(run.repeats.select_related("owner")))
 
 
@@ -106,30 +107,31 @@ def _create(request: Request, draft: Schedule, others: list[Schedule]) -> HttpRe
     done = guard.submit(
         request, form, lambda: slots.create(draft, **form.cleaned_data), lambda: shown
     )
-    context = {
-        "schedule": draft,
-        "form": form,
-        "shown": shown,
-        "others": others,
-        "usual_price": price,
-    }
-    return done or render(request, "schedules/edit.html", context)
+    return done or _form_page(request, draft, form, {"shown": shown, "others": others})
+
+
+def _form_page(
+    request: Request, schedule: Schedule, form: ScheduleForm, context: dict[str, Any]
+) -> HttpResponse:
+    quote, typed = work.quote(schedule), form.cleaned_data if form.is_bound else {}
+    price = quote.total(typed.get("check_budget", schedule.check_budget))
+    context |= {"schedule": schedule, "form": form, "quote": quote, "usual_price": price}
+    return render(request, "schedules/edit.html", context)
 
 
 def edit(request: Request, schedule_id: int) -> HttpResponse:
     schedule = _find(request, schedule_id)
     permissions.require_manager(request.user, schedule, "change")
     form = ScheduleForm(request.POST or None, schedule)
-    context = {"schedule": schedule, "form": form, "shown": slots.shown(schedule)}
-    context["usual_price"] = work.usual_price(schedule)
-    context["is_zone_fixed"] = not slots.can_set_time_zone(request.user, schedule)
+    is_zone_fixed = not slots.can_set_time_zone(request.user, schedule)
+    context = {"shown": slots.shown(schedule), "is_zone_fixed": is_zone_fixed}
     done = guard.submit(
         request,
         form,
         lambda: slots.edit(request.user, schedule, **form.cleaned_data),
         lambda: slots.shown(_find(request, schedule_id)),
     )
-    return done or render(request, "schedules/edit.html", context)
+    return done or _form_page(request, schedule, form, context)
 
 
 @require_POST

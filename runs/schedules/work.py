@@ -1,5 +1,6 @@
 """What a schedule pays for: one run, or one refresh of its table."""
 
+from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
@@ -8,8 +9,9 @@ from django.db.models import Q, QuerySet
 from runs.core import cancel, permissions, release, spending, submit
 from runs.core.lock import write_lock
 from runs.core.refusal import Refused
+from runs.evidence import budgets
 from runs.models import ACTIVE, Answer, Batch, Run, Schedule, Slice, Status, User
-from runs.tables import batches, refresh
+from runs.tables import batches, checking, refresh
 from runs.tables.plan import Plan
 
 
@@ -17,14 +19,34 @@ def history(schedule: Schedule) -> QuerySet[Run]:
     return Run.objects.filter(Q(schedule=schedule) | Q(pk=schedule.origin_id)).order_by("-id")
 
 
+@dataclass(frozen=True, slots=True)
+class Quote:
+    """The parts of one firing's price."""
+
+    runs: int
+    research: Decimal
+    own_checks: Decimal = Decimal(0)
+    """The budgets of a table's questions, which count if the schedule has none."""
+
+    def total(self, check_budget: Decimal) -> Decimal:
+        return self.research + (self.runs * check_budget or self.own_checks)
+
+
 def usual_price(schedule: Schedule) -> Decimal:
+    return quote(schedule).total(schedule.check_budget)
+
+
+def quote(schedule: Schedule) -> Quote:
     """For a table, of all its rows: a plan would leave out those that are under way just now."""
     if (table := schedule.table) is None:
-        return spending.price(schedule.run.effort)
+        return Quote(1, spending.price(schedule.run.effort))
     keys = {column.question_key for column in table.columns.all() if not column.is_input}
-    efforts = [question.effort for question in table.questions.all() if question.key in keys]
-    return (
-        sum(map(spending.price, efforts), Decimal(0)) * table.rows.filter(removed_at=None).count()
+    questions = [question for question in table.questions.all() if question.key in keys]
+    rows = table.rows.filter(removed_at=None).count()
+    return Quote(
+        rows * len(questions),
+        rows * sum((spending.price(question.effort) for question in questions), Decimal(0)),
+        rows * sum((question.check_budget for question in questions), Decimal(0)),
     )
 
 
@@ -33,6 +55,7 @@ def plan(schedule: Schedule) -> Plan | None:
     if schedule.table is None:
         return None
     made = refresh.plan(schedule.table)
+    made.check_budget = schedule.check_budget
     made.cost()  # Fills its questions in, which is the slow part.
     return made
 
@@ -66,7 +89,12 @@ def start(user: User, schedule: Schedule, plan: Plan | None, slot: date | None) 
         return batches.start(user, plan, schedule=schedule, slot=slot)
     origin, previous = schedule.run, history(schedule).filter(status=Status.COMPLETED).first()
     asked = submit.RunRequest(
-        origin.body.query, origin.body.output_schema, origin.effort, previous, origin.own_title
+        origin.body.query,
+        origin.body.output_schema,
+        origin.effort,
+        previous,
+        origin.own_title,
+        check_budget=schedule.check_budget,
     )
     key = slot_key(schedule, slot) if slot else None
     return submit.submit(user, asked, key, schedule=schedule)[0]
@@ -81,6 +109,14 @@ def run_now(user: User, schedule: Schedule, plan: Plan | None) -> Run | Batch:
         if plan and not plan.paid:
             raise Refused("Nothing was spent: the table has no row to ask about just now.")
         return start(user, schedule, plan, None)
+
+
+def lower_budgets(schedule: Schedule) -> None:
+    """Inside `write_lock`: what is under way follows a budget that was lowered or unticked."""
+    if schedule.table:
+        checking.lower_budgets(schedule.table)
+    else:
+        budgets.lower(schedule.runs.all(), schedule.check_budget)
 
 
 def stop_unsent(user: User, schedule: Schedule) -> None:

@@ -94,6 +94,8 @@ def _adopt_or_import(envelope: Envelope) -> int | None:
     candidates = downtime.possibly_sent().filter(fingerprint=question).select_related("downtime")
     for run in candidates.order_by("id"):
         if run.downtime and _could_be(run, envelope, run.downtime.synced_since):
+            # The copy of the database that sent it may have paid for its check too.
+            Run.objects.filter(pk=run.pk).update(check_reserved=0)
             return _adopt(run)
     return _import(envelope)
 

@@ -50,6 +50,7 @@ def add_question(plan: Plan, asked: RunRequest, bindings: dict[str, int] | None 
         bindings=bindings or bind(asked.query, plan.columns),
         schema=Schema(text=asked.output_schema) if asked.output_schema else None,
         effort=asked.effort,
+        check_budget=asked.check_budget,
     )
     plan.questions.append(question)
     column_rules.add_fields(plan.columns, question, column_rules.paths_in(asked.output_schema))

@@ -34,6 +34,9 @@ def start(user: User, plan: Plan, trial: bool = False, **fields: Any) -> Batch:
             column.save()
         if added and plan.kind != BatchKind.QUESTION:  # A new question's slices reach every row.
             lifecycle.outdate_rows(table.rows.all())
+        fields["check_budgets"] = {
+            str(key): str(budget) for key, budget in plan.check_budgets.items() if budget
+        }
         return create(user, table, plan.kind, plan.cost(trial), items, is_trial=trial, **fields)
 
 
@@ -93,6 +96,7 @@ def stop(user: User, batch: Batch, cancel_under_way: bool) -> Batch:
             stopped_at=timezone.now(), stopped_by=user, reserved=0, paused_until=None
         )
         drop_waiting(batch)
+        lifecycle.update(batch.runs.filter(check_reserved__gt=0), check_reserved=0)
         if cancel_under_way:
             cancel.cancel_all(
                 batch.runs.filter(Q(status__in=AT_SELTZ) | Q(attempt__isnull=False)), user

@@ -7,12 +7,12 @@ from decimal import Decimal
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Q
 
 from runs.core import permissions
 from runs.core.lock import write_lock
-from runs.evidence import checks
+from runs.evidence import budgets, checks
 from runs.models import Batch, BatchKind, Cell, Check, Run, Table, User
-from runs.results import result
 from runs.tables import batches
 
 RUNS_PER_SLICE = 20
@@ -42,7 +42,7 @@ def estimate(table: Table) -> Estimate:
     checked = set(Check.objects.filter(run__in=runs).values_list("run", flat=True))
     cited: dict[str, dict[int, list[str]]] = defaultdict(dict)
     for run in runs.iterator(200):
-        cited[run.scope][run.id] = result.cited_urls(run.body.output)
+        cited[run.scope][run.id] = checks.pages_of(run)
     items = []
     for scope, by_run in cited.items():
         unfetched = set(checks.unfetched(scope, (url for urls in by_run.values() for url in urls)))
@@ -72,6 +72,21 @@ def take_in(batch: Batch, items: list[Any]) -> None:
         checks.start_reserved(batch.owner, wanted)
         batch.reserved = max(batch.reserved - wanted.cost, Decimal(0))
     batch.save(update_fields=["reserved"])
+
+
+def lower_budgets(table: Table) -> None:
+    """Inside `write_lock`: batches under way follow a budget that was lowered or unticked."""
+    own = {question.key: question.check_budget for question in table.questions.all()}
+    reserving = Run.objects.filter(check_reserved__gt=0).values("batch")
+    under_way = table.batches.filter(Q(to_announce=True) | Q(pk__in=reserving))
+    for batch in under_way.select_related("schedule"):
+        for key in map(int, batch.check_budgets):
+            budget = (batch.schedule and batch.schedule.check_budget) or own[key]
+            if budget < batch.check_budget(key):
+                batch.check_budgets[str(key)] = str(budget)
+                asked = batch.answers.filter(question_key=key).values("run")
+                budgets.lower(batch.runs.filter(pk__in=asked), budget)
+        batch.save(update_fields=["check_budgets"])
 
 
 def under_way(table: Table) -> int:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from decimal import Decimal
 
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -9,9 +10,9 @@ from django.utils import timezone
 from runs.core import lifecycle, permissions
 from runs.core.lock import write_lock
 from runs.core.refusal import Refused
-from runs.models import Column, Row, Run, Table, User
+from runs.models import Column, Question, Row, Run, Table, User
 from runs.research import placeholders
-from runs.tables import batches
+from runs.tables import batches, checking
 
 
 @contextmanager
@@ -49,6 +50,13 @@ def move_column(user: User, column: Column, step: int) -> None:
 def hide_column(user: User, column: Column, is_hidden: bool) -> None:
     with _editing(user, column.table):
         column.table.columns.filter(pk=column.pk, is_name=False).update(is_hidden=is_hidden)
+
+
+def set_check_budget(user: User, question: Question, budget: Decimal) -> Table:
+    with _editing(user, table := question.table):
+        table.questions.filter(pk=question.pk).update(check_budget=budget)
+        checking.lower_budgets(table)
+    return table
 
 
 def set_input(user: User, row: Row, column: Column, text: str) -> None:

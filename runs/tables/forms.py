@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 
 from runs.core.ids import parse_id
+from runs.evidence.budgets import PAGES_OF_A_ROW, BudgetForm
 from runs.research.forms.ask import QuestionForm
 from runs.tables import refresh
 from runs.tables.actions import File
@@ -57,11 +58,19 @@ class RowsForm(forms.Form):
         return File(self.file_name, content, self.keeps_closing)
 
 
-class NewTableForm(RowsForm, QuestionForm):
+class RowBudgetForm(BudgetForm):
+    usual_pages = PAGES_OF_A_ROW
+
+
+class RowQuestionForm(RowBudgetForm, QuestionForm):
+    pass
+
+
+class NewTableForm(RowsForm, RowQuestionForm):
     name = forms.CharField(required=False, max_length=200)
 
 
-class FromRunForm(QuestionForm):
+class FromRunForm(RowQuestionForm):
     name = forms.CharField(required=False, max_length=200)
 
 

@@ -92,13 +92,13 @@ def settle_after_restore() -> None:
 def ended() -> QuerySet[Batch]:
     """Those that nobody has been told of, once their cells are built."""
     batch = OuterRef("id")
+    # A source check starts on a row that is built, and then outdates it again.
+    unchecked = Answer.objects.filter(batch=batch, run__source_check=None)
     return Batch.objects.filter(
         ~Exists(Slice.objects.filter(batch=batch)),
         ~Exists(Run.objects.filter(status__in=ACTIVE, batch=batch)),
         ~Exists(Answer.objects.filter(is_waiting=True, batch=batch)),
-        ~Exists(
-            Row.objects.filter(is_outdated=True, table=OuterRef("table"), answers__batch=batch)
-        ),
+        ~Exists(unchecked.filter(row__is_outdated=True, row__table=OuterRef("table"))),
         to_announce=True,
     )
 

@@ -54,12 +54,19 @@ class Plan:
     """Rows that are not added: what each is, and why."""
     origin: str = ""
     has_closing_rows: bool = False
+    check_budget: Decimal = Decimal(0)
+    """A schedule's, which stands in for each question's own."""
 
     @classmethod
     def of(cls, table: Table, kind: str) -> "Plan":
         """For a table as it stands, with nothing to ask yet."""
         questions = list(table.questions.select_related("schema"))
         return cls(table, kind, list(table.columns.all()), questions, [])
+
+    @cached_property
+    def check_budgets(self) -> dict[int, Decimal]:
+        """For each run, by its question's key."""
+        return {q.key: self.check_budget or q.check_budget for q in self.questions}
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -78,7 +85,7 @@ class Plan:
                 }
                 filled, price = (
                     filler.fill(item.texts | later),
-                    spending.price(filler.question.effort),
+                    spending.price(filler.question.effort) + self.check_budgets[key],
                 )
                 if (size := size + len(filled.text)) > MAX_CHARACTERS:
                     raise Refused(
@@ -140,10 +147,15 @@ class Plan:
             (x.price for x in self.paid if not trial or x.item in self.trial_items), Decimal(0)
         )
 
+    @property
+    def check_cost(self) -> Decimal:
+        """The part of its cost that is the most for checking sources."""
+        return sum((self.check_budgets[line.question] for line in self.paid), Decimal(0))
+
     @cached_property
     def shown(self) -> guard.Shown:
         rows = [(item.row_id, item.new_row) for item in self.items]
-        options = [(q.output_schema, q.effort) for q in self.questions]
+        options = [(q.output_schema, q.effort, float(q.check_budget)) for q in self.questions]
         # Or a refresh that a colleague has made since would look the same, and be bought again.
         batches = self.table.batches.exclude(kind=BatchKind.CHECK).count() if self.table.pk else 0
         return guard.price(self.cost()) | {

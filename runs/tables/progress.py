@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from django.db.models import Count, Q, Sum
+from django.db.models import Count, F, Q, Sum
 
-from runs.core import guard
-from runs.models import AT_SELTZ, Batch, Status
+from runs.core import guard, spending
+from runs.models import AT_SELTZ, Batch, Status, StoredPage
 from runs.tables.cells import FAILED
 from runs.tables.questions import Filled
 
@@ -66,9 +66,10 @@ def of(batch: Batch) -> Progress:
         "held": is_queued & ~Q(held_because=""),
         "not_sent": is_cancelled & Q(seltz_id=None),
     }
+    price = F("cost") + F("check_reserved")
     totals = {
-        "total": Sum("cost", default=0),
-        "held_cost": Sum("cost", filter=groups["held"], default=0),
+        "total": Sum(price, default=0),
+        "held_cost": Sum(price, filter=groups["held"], default=0),
     }
     counts = batch.runs.aggregate(**totals, **{n: Count("id", filter=q) for n, q in groups.items()})
     unsent = batch.answers.filter(run=None).aggregate(
@@ -80,4 +81,6 @@ def of(batch: Batch) -> Progress:
     counts["not_sent"] += unsent["all"] - unsent["waiting"] - unsent["skipped"]
     counts["skipped"] = unsent["skipped"]
     counts["cost"] = counts.pop("total") + batch.reserved
+    if batch.check_budgets:
+        counts["cost"] += spending.total(StoredPage.objects.filter(scope=batch.scope))
     return Progress(batch, **counts, is_preparing=batch.slices.exists())

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from runs import exactjson
-from runs.core import cancel, lifecycle, spending, submit
+from runs.core import cancel, lifecycle, submit
 from runs.core.submit import RunRequest
 from runs.models import Answer, Batch, BatchKind, Downtime, Row, Run, Status, Table
 from runs.seltz.envelope import Envelope
@@ -43,12 +43,15 @@ def _send_for(batch: Batch, ready: list[tuple[Answer, Filled]], fillers: dict[in
     for answer, filled in ready:
         question, answer.asked = fillers[answer.question_key].question, filled.digest
         if filled.text:
-            ask = RunRequest(filled.text, question.output_schema, question.effort)
+            budget = batch.check_budget(question.key)
+            ask = RunRequest(
+                filled.text, question.output_schema, question.effort, check_budget=budget
+            )
             asks.setdefault((question.key, filled.digest), ask)
     run_ids, wanted = _imported(batch, asks) | _shared(batch, asks), {}
     for key, ask in asks.items():
-        if key not in run_ids and (price := spending.price(ask.effort)) <= batch.reserved:
-            batch.reserved -= price
+        if key not in run_ids and ask.price <= batch.reserved:
+            batch.reserved -= ask.price
             wanted[key] = ask
     downtime = Downtime.objects.filter(noticed_at__gt=batch.created_at).last()
     runs = submit.submit_reserved(batch.owner, [*wanted.values()], batch=batch, downtime=downtime)

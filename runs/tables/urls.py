@@ -9,6 +9,7 @@ of_one_table = [
     path("cells/<id:row_id>/<id:key>/edit/", edit.set_input, name="edit_cell"),
     path("next/", pages.next_to_review, name="next_to_review"),
     path("questions/new/", grow.add_question, name="add_question"),
+    path("questions/<id:question_id>/", edit.question, name="edit_question"),
     path("rows/new/", grow.add_rows, name="add_rows"),
     path("more/", grow.find_more, name="find_more"),
     path("more/<id:run_id>/", grow.add_found, name="add_found"),

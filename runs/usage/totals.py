@@ -59,10 +59,11 @@ def of(month: date) -> Usage:
             _add(sent, cost, usage.sent, usage.efforts[effort], usage.outcomes[outcome])
         else:
             _add(count, cost, usage.queued)
-    reserving = Batch.objects.filter(reserved__gt=0) if month == spending.this_month() else ()
-    for batch in reserving:
+    if month == spending.this_month():
         today = usage.days[timezone.localdate()]
-        _add(0, batch.reserved, today, usage.whole, usage.people[batch.owner_id], usage.queued)
+        batches = Batch.objects.filter(reserved__gt=0).values_list("owner", "reserved")
+        for owner, cost in (*batches, *spending.reserved_for_checks().items()):
+            _add(0, cost, today, usage.whole, usage.people[owner], usage.queued)
     pages = spending.pages_in(month).values_list("asked_by", "asked_at").annotate(Sum("cost"))
     for person, asked_at, cost in pages:
         day = timezone.localdate(asked_at)

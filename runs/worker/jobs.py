@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from runs.evidence.jobs import fetch, match
+from runs.evidence.jobs import fetch, match, start
 from runs.notifications import jobs as notifications
 from runs.research import jobs as research
 from runs.schedules import jobs as schedules
@@ -40,5 +40,6 @@ JOBS = SELTZ_JOBS | {
     "announce-change": Job(lambda: schedules.unannounced().exists(), schedules.announce_next),
     "announce-batch": Job(lambda: tables.unannounced().exists(), tables.announce_next),
     "digest": Job(lambda: schedules.undigested().exists(), schedules.digest_next),
+    "start-check": Job(lambda: start.due().exists(), start.start_next),
     "deliver": Job(lambda: notifications.due().exists(), notifications.send_next),
 }

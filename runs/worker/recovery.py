@@ -5,9 +5,10 @@ from datetime import datetime, timedelta
 from django.db.models import Q
 from django.utils import timezone
 
+from runs.core import lifecycle
 from runs.core.lock import write_lock
 from runs.evidence.jobs import fetch
-from runs.models import Hold, Run, SeltzHealth, StoredPage
+from runs.models import Hold, Run, SeltzHealth, Status, StoredPage
 from runs.schedules import jobs as schedules
 from runs.sync import downtime, holds
 from runs.tables import jobs as tables
@@ -41,6 +42,9 @@ def check_for_restore(seltz: SeltzHealth) -> None:
             tables.settle_after_restore()  # Again, for the refreshes that were overdue.
             downtime.record(Run.objects.all())
             holds.hold(Run.objects.all(), Hold.RESTORED)
+            # Their checks may have been paid for since. A held run's waits with it for a person.
+            sent = Run.objects.exclude(status=Status.QUEUED, attempt=None)
+            lifecycle.update(sent.filter(check_reserved__gt=0), check_reserved=0)
             fetch.withdraw(StoredPage.objects.all(), "A backup was restored before it was fetched")
         SeltzHealth.change(database_identity=identity)
 

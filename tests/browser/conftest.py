@@ -87,10 +87,18 @@ def sign_in(tab, username="admin"):
     return tab
 
 
+def unfold(tab):
+    """The form's structured data."""
+    if (part := tab.locator("#structured")).get_attribute("open") is None:
+        part.locator("> summary").click()
+    return tab
+
+
 def start_run(tab, query, schema=""):
     tab.goto("/runs/new/")
     tab.get_by_label("Question", exact=True).fill(query)
-    tab.locator("[name=output_schema]").fill(schema)
+    if schema:
+        unfold(tab).locator("[name=output_schema]").fill(schema)
     tab.get_by_role("button", name="Start run").click()
     tab.wait_for_url(lambda url: "/new/" not in url)
     return tab.url

@@ -3,7 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.browser.conftest import expect_status, start_run
+from tests.browser.conftest import expect_status, start_run, unfold
 
 # Preloading injects styles, which the security policy rightly refuses.
 OPTIONS = {"preload": False, "resultTypes": ["violations"]}
@@ -56,7 +56,7 @@ def tour(tab):
     yield tab.get_by_role("button", name="Save", exact=True).click()
     tab.get_by_role("link", name="Ask about a spreadsheet").click()
     tab.locator("[name=rows]").fill("Company\tCode\nLumenmoss\t1\n\t2")
-    tab.get_by_label("Name", exact=True).fill("ceo")
+    unfold(tab).get_by_label("Name", exact=True).fill("ceo")
     yield tab.get_by_role("button", name="Preview").click()
     tab.get_by_role("button", name="Ask it").click()
     tab.locator("[data-grounding=cited] .text").click()

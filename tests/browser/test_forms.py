@@ -7,7 +7,7 @@ import secrets
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import sign_in, slow_down, start_run
+from tests.browser.conftest import sign_in, slow_down, start_run, unfold
 
 pytestmark = pytest.mark.full
 
@@ -17,7 +17,7 @@ def press(tab, name, times=1):
 
 
 def type_fields(tab, *names):
-    tab.get_by_label("Name", exact=True).fill(names[0])
+    unfold(tab).get_by_label("Name", exact=True).fill(names[0])
     for name in names[1:]:
         press(tab, "Add field")
         tab.keyboard.type(name, delay=60)
@@ -37,7 +37,7 @@ def test_start_back_start_pays_once(site, open_tab, has_scripts):
     tab, word = sign_in(open_tab(site.url, java_script_enabled=has_scripts)), secrets.token_hex(6)
     tab.goto("/runs/new/")
     tab.get_by_label("Question", exact=True).fill(f"{word} [sandbox: 0s]")
-    tab.get_by_label("Name", exact=True).fill("ceo")
+    unfold(tab).get_by_label("Name", exact=True).fill("ceo")
     press(tab, "Start run")
     tab.wait_for_url(re.compile(r"/runs/\d+/"))
     first = tab.url
@@ -117,7 +117,7 @@ def test_a_failed_press_says_so_where_it_was_pressed(tab):
     tab.goto("/questions/new/")
     tab.get_by_label("Name for the team").fill("Kept")
     tab.get_by_label("Question", exact=True).fill("Kept too")
-    tab.context.set_offline(True)
+    unfold(tab).context.set_offline(True)
     press(tab, "Add field")
     expect(tab.locator(".bubble")).to_contain_text("could not be checked")
     expect(tab.locator("#offline")).to_be_visible()
@@ -146,3 +146,22 @@ def test_a_hidden_field_does_not_block_a_schedule(tab):
     tab.get_by_label("Daily").check()
     press(tab, "Start the schedule", 2)
     expect(tab.locator(".facts")).to_contain_text("Every day")
+
+
+def test_sources_are_checked_unasked_and_a_schedule_follows_the_amount(tab):
+    tab.goto("/runs/new/")
+    tab.get_by_label("Question", exact=True).fill("Quillfeather, checked [sandbox: 0s]")
+    expect(tab.locator("#output_schema")).to_be_hidden()
+    tab.get_by_label("Check sources when it finishes").check()
+    tab.get_by_label("for at most").fill("0.30")
+    tab.keyboard.press("Enter")  # It must not spend, though the first button is folded away.
+    unfold(tab).get_by_label("Name", exact=True).fill("ceo")
+    press(tab, "Start run")
+    expect(tab.locator("[data-field=ceo][data-evidence]").first).to_be_visible()
+    tab.goto(f"{tab.url}repeat/")
+    daily = tab.locator("label", has_text="Daily")
+    expect(daily).to_contain_text("$24.34 a month")
+    tab.get_by_label("for at most").fill("0.50")
+    expect(daily).to_contain_text("$30.42 a month")
+    tab.get_by_label("Check sources when it finishes").uncheck()
+    expect(daily).to_contain_text("$15.21 a month")

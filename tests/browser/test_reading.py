@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import expect_status, sign_in
+from tests.browser.conftest import expect_status, sign_in, unfold
 from tests.schemas.test_check import PYDANTIC
 
 pytestmark = pytest.mark.full
@@ -29,7 +29,7 @@ def test_building_a_schema_from_fields(tab):
     tab.goto("/runs/new/")
     tab.get_by_label("Question", exact=True).fill("Quillfeather and Brambleworth [sandbox: 0s]")
     tab.get_by_label("A list of records").check()
-    tab.get_by_label("Name", exact=True).fill("name")
+    unfold(tab).get_by_label("Name", exact=True).fill("name")
     tab.get_by_role("button", name="Add field").click()
     expect(tab.get_by_label("Name", exact=True).nth(1)).to_be_focused()
     tab.keyboard.type("employees\n")
@@ -50,7 +50,7 @@ def test_a_pasted_schema_is_checked_repaired_and_loses_nothing(tab):
         "mimeType": "application/json",
         "buffer": text.encode("utf-8-sig"),
     }
-    tab.locator("#schema-file").set_input_files(file)
+    unfold(tab).locator("#schema-file").set_input_files(file)
     expect(tab.locator("#feedback")).to_contain_text("At $defs.Deal")
     tab.get_by_role("button", name="Repair all").click()
     expect(tab.locator("#feedback .bad")).to_have_count(0)
@@ -64,7 +64,7 @@ def test_a_pasted_schema_is_checked_repaired_and_loses_nothing(tab):
 
 def test_going_back_keeps_the_fields(tab):
     tab.goto("/runs/new/")
-    tab.get_by_label("Name", exact=True).fill("ceo")
+    unfold(tab).get_by_label("Name", exact=True).fill("ceo")
     expect(tab.locator(".preview")).to_be_visible()
     tab.get_by_role("button", name="Add field").click()
     tab.get_by_label("Name", exact=True).nth(1).fill("city")
@@ -77,7 +77,7 @@ def test_going_back_keeps_the_fields(tab):
 def test_the_builder_works_without_javascript(site, open_tab):
     tab = sign_in(open_tab(site.url, java_script_enabled=False))
     tab.goto("/runs/new/")
-    tab.get_by_label("Name", exact=True).fill("ceo")
+    unfold(tab).get_by_label("Name", exact=True).fill("ceo")
     tab.get_by_role("button", name="Add field").click()
     tab.get_by_label("Name", exact=True).nth(1).fill("city")
     schema_in(tab).fill('{"type": "json_object"}')

@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import expect_status, sign_in, start_run
+from tests.browser.conftest import expect_status, sign_in, start_run, unfold
 from tests.support.flaky import FlakySeltz
 from tests.support.processes import ADMIN, Serve
 from tests.tables.conftest import asked, fields
@@ -45,7 +45,7 @@ def test_find_research_add_a_column_and_five_more_in_twelve_steps(own_site, open
     def step(name, question="", *names):
         if question:
             tab.get_by_label("Question", exact=True).fill(question)
-            tab.locator("[name=output_schema]").fill(fields(*names))
+            unfold(tab).locator("[name=output_schema]").fill(fields(*names))
         press(tab, name)
         steps.append(name)
 
@@ -122,7 +122,7 @@ def test_from_a_messy_file_to_a_workbook(tab):
     tab.goto("/tables/new/")
     tab.get_by_label("A CSV, TSV or Excel file").set_input_files(file)
     tab.get_by_label("Question", exact=True).fill("Who runs {Company}? [sandbox: 0s]")
-    tab.get_by_label("Name", exact=True).fill("ceo")
+    unfold(tab).get_by_label("Name", exact=True).fill("ceo")
     tab.get_by_label("Low").check()
     press(tab, "Preview")
     expect(tab.locator("#preview")).to_contain_text("198 questions, for about $49.50")

@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import pytest
 
-from runs.models import Run
+from runs.models import Run, SavedQuestion
 from runs.research.examples import EXAMPLES
 from tests.conftest import fresh
 from tests.support.forms import hidden
@@ -90,3 +90,40 @@ def test_a_price_that_has_moved_spends_nothing(page, settings):
     assert "$9.00" in refused.text and "Kept" in refused.text and not Run.objects.exists()
     page.post("/runs/new/", form | hidden(refused))
     assert Run.objects.get().cost == 9
+
+
+def efforts_on(response):
+    found = re.findall(r'name="effort" value="(\w*)"( checked)?><span>(.*?) <', response.text)
+    return {label: value for value, _, label in found}, [label for _, on, label in found if on]
+
+
+@pytest.mark.parametrize("effort", ["", "medium"])
+def test_one_choice_means_medium(page, clock, effort):
+    page.post("/runs/new/", {"query": "q", "effort": effort})
+    page.post("/questions/new/", {"name": "n", "query": "q", "effort": effort})
+    run, saved = Run.objects.get(effort=effort), SavedQuestion.objects.get()
+    offered = {"Low": "low", "Medium": "", "High": "high", "Max": "max"}
+    for url in (f"/runs/new/?from={run.id}", f"/questions/{saved.id}/edit/"):
+        assert efforts_on(page.get(url)) == (offered, ["Medium"])
+
+
+def test_levels_that_are_new_to_us_get_no_time(page, settings):
+    settings.SELTZ_PRICES = {"high": Decimal(1), "deep": Decimal(3)}
+    form = page.get("/runs/new/")
+    assert list(efforts_on(form)[0]) == ["Seltz’s default", "High", "Deep"]
+    assert form.text.count("Time not known") == 3
+
+
+@pytest.mark.parametrize(
+    ("posted", "is_open"),
+    [
+        ({}, False),
+        ({"action": "check"}, False),
+        ({"action": "add"}, True),
+        ({"output_schema": '{"type": "object"}'}, True),
+        ({"output_schema": "{"}, True),
+    ],
+)
+def test_structured_data_is_folded_until_it_is_used(page, posted, is_open):
+    form = page.post("/runs/new/", {"query": ""} | posted)
+    assert ('<details id="structured" open>' in form.text) == is_open

@@ -12,6 +12,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 
 from runs.seltz.envelope import Output, Source
 from runs.sharing.exports import markdown, word
+from runs.sharing.exports.contents import Contents
 from runs.sharing.exports.cover import Cover
 from tests.results import test_report
 
@@ -81,9 +82,9 @@ def test_json_is_the_envelope(export):
 @given(test_report.markdown)
 def test_any_report_exports_without_coming_alive(text):
     output = Output(text, "", [Source(1, URLS[1]), Source(7, "javascript:x")], {})
-    html = reader.render(markdown.write(output, COVER, {}).decode())
+    html = reader.render(markdown.write([Contents.read(output, COVER, {})]).decode())
     assert "<img" not in html and 'href="javascript' not in html
-    assert word.write(output, COVER, {}).startswith(b"PK")
+    assert word.write([Contents.read(output, COVER, {})]).startswith(b"PK")
 
 
 @pytest.mark.parametrize(

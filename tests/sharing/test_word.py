@@ -8,13 +8,15 @@ from lxml import etree
 
 from runs.seltz.envelope import Output, Source
 from runs.sharing.exports import word
+from runs.sharing.exports.contents import Contents
 from tests.sharing.test_exports import COVER
 
 SOURCES = [Source(number, f"https://site{number}.example/a b&c") for number in range(1, 301)]
 
 
 def written(text, structured="", sources=SOURCES, grounding=None):
-    return io.BytesIO(word.write(Output(text, structured, sources, grounding or {}), COVER, {}))
+    output = Output(text, structured, sources, grounding or {})
+    return io.BytesIO(word.write([Contents.read(output, COVER, {})]))
 
 
 def part(file, name):

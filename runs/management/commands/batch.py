@@ -1,8 +1,9 @@
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.management import BaseCommand, CommandError
 from django.core.management.base import CommandParser
 from django.http import Http404
@@ -10,6 +11,7 @@ from django.http import Http404
 from runs.core import permissions
 from runs.core.refusal import Refused
 from runs.core.submit import RunRequest
+from runs.evidence import budgets
 from runs.management.options import find_user
 from runs.models import User
 from runs.schemas import check
@@ -31,6 +33,11 @@ class Command(BaseCommand):
         parser.add_argument("--query", default="", help="with {Column} placeholders")
         parser.add_argument("--schema", type=Path, metavar="FILE")
         parser.add_argument("--effort", default="", choices=list(settings.SELTZ_PRICES))
+        parser.add_argument(
+            "--check-sources",
+            metavar="DOLLARS",
+            help="check each answer's sources when it finishes, for at most this much",
+        )
         parser.add_argument("--refresh", action="store_true", help="ask everything again")
         parser.add_argument("--user", metavar="NAME", help="who pays for the batch")
         parser.add_argument("--dry-run", action="store_true", help="only print the questions")
@@ -51,6 +58,8 @@ class Command(BaseCommand):
             raise CommandError(f"{options['file']}: {error}") from None
         except (SchemaError, UnicodeDecodeError) as error:
             raise CommandError(f"{options['schema']}: {error}") from None
+        except ValidationError as error:
+            raise CommandError(f"--check-sources: {error.message}") from None
         except Http404:
             raise CommandError(f"There is no table {options['table']}.") from None
         except (Refused, PermissionDenied) as error:
@@ -62,6 +71,8 @@ class Command(BaseCommand):
             *((x.name or f"Row {x.item + 1}", x.problem) for x in plan.skipped),
         ]
         total = f"{len(plan.paid):,} to ask, for about ${plan.cost():,.2f}."
+        if plan.check_cost:
+            total += f" That includes at most ${plan.check_cost:,.2f} for checking sources."
         for line in filter(None, [plan.origin, *(f"{row}: {why}." for row, why in notes), total]):
             self.stderr.write(line, str)
 
@@ -79,13 +90,17 @@ def _plan(
         with file.open("rb") as opened:
             rows = actions.File(file.name, opened.read(MAX_BYTES + 1))
     output_schema = check.validated(schema.read_text("utf-8") if schema else "")
-    asked = RunRequest(query.strip(), output_schema, options["effort"])
+    typed = options["check_sources"]
+    budget = Decimal(0) if typed is None else budgets.parse(typed)
+    asked = RunRequest(query.strip(), output_schema, options["effort"], check_budget=budget)
     if not table and rows and asked.query and not options["refresh"]:
         return actions.new_table(payer, "", rows, asked)
     if not table or sum(map(bool, (rows, asked.query, options["refresh"]))) != 1:
         raise CommandError(USAGE)
-    if not asked.query and (schema or asked.effort):
-        raise CommandError("--schema and --effort belong to a question. Give them with --query.")
+    if not asked.query and (schema or asked.effort or budget):
+        raise CommandError(
+            "--schema, --effort and --check-sources belong to a question. Give them with --query."
+        )
     found = permissions.find(permissions.tables(payer), table)
     if rows:
         return actions.new_rows(found, rows)

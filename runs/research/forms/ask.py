@@ -3,17 +3,14 @@ from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.http import QueryDict
 
 from runs import exactjson
 from runs.core import permissions, submit
+from runs.evidence.budgets import BudgetForm
 from runs.models import User
+from runs.research import efforts
 from runs.research.forms.schema_editor import SchemaEditor
-
-
-def effort_choices() -> list[tuple[str, str]]:
-    return [("", "Seltz’s default"), *((name, name.capitalize()) for name in settings.SELTZ_PRICES)]
 
 
 def readable(output_schema: str) -> str:
@@ -23,8 +20,8 @@ def readable(output_schema: str) -> str:
     return output_schema
 
 
-class QuestionForm(forms.Form):
-    """A question, the shape of its answer and an effort."""
+class QuestionForm(BudgetForm):
+    """A question, the shape of its answer, an effort, and whether to check its sources."""
 
     data: QueryDict
     query = forms.CharField(
@@ -33,13 +30,26 @@ class QuestionForm(forms.Form):
         error_messages={"required": "Write the question that you want researched."},
     )
     output_schema = forms.CharField(required=False, strip=False)
-    effort = forms.ChoiceField(choices=effort_choices, required=False)
+    effort = forms.ChoiceField(choices=efforts.accepted, required=False)
 
     @cached_property
     def editor(self) -> SchemaEditor:
         if self.is_bound:
             return SchemaEditor.edited(self.data)
         return SchemaEditor.showing(readable(self.initial.get("output_schema", "")))
+
+    @property
+    def shows_editor(self) -> bool:
+        """It stays folded until it holds something, or one of its own buttons was pressed."""
+        is_in_use = self.data.get("action", "check") != "check"
+        return bool(self.editor.text.strip() or self.editor.error or is_in_use)
+
+    @property
+    def effort_choices(self) -> list[tuple[efforts.Choice, bool]]:
+        """Each, and whether it is chosen."""
+        offered, given = efforts.choices(), self["effort"].value()
+        chosen = given if any(choice.value == given for choice in offered) else ""
+        return [(choice, choice.value == chosen) for choice in offered]
 
     def full_clean(self) -> None:
         super().full_clean()
@@ -62,7 +72,11 @@ class QuestionForm(forms.Form):
     def run_request(self) -> submit.RunRequest:
         data = self.cleaned_data
         return submit.RunRequest(
-            data["query"], data["output_schema"], data["effort"], data.get("previous")
+            data["query"],
+            data["output_schema"],
+            data["effort"],
+            data.get("previous"),
+            check_budget=data["check_budget"],
         )
 
 

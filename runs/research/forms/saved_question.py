@@ -1,3 +1,4 @@
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -5,7 +6,7 @@ from django import forms
 
 from runs.core import submit
 from runs.models import SavedQuestion
-from runs.research import placeholders
+from runs.research import placeholders, saved_questions
 from runs.research.forms.ask import QuestionForm
 
 
@@ -32,4 +33,4 @@ class PlaceholdersForm(forms.Form):
     def run_request(self) -> submit.RunRequest:
         values = {placeholders.key(n): self.cleaned_data[field] for field, n in self.names.items()}
         query = placeholders.Template(self.saved.query).fill(values)
-        return submit.RunRequest(query, self.saved.output_schema, self.saved.effort)
+        return replace(saved_questions.run_request(self.saved), query=query)

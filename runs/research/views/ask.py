@@ -24,7 +24,7 @@ def new(request: Request) -> HttpResponse:
     form = AskForm(request.user, posted, initial=initial(request))
 
     def shown() -> guard.Shown:
-        seen = {"price list": guard.version(settings.SELTZ_PRICES)}
+        seen = guard.price_list()
         if earlier := parse_id(str(form["previous"].value())):
             is_unsent = permissions.can_replace(
                 request.user, permissions.find_run(request.user, earlier)
@@ -52,6 +52,7 @@ def initial(request: Request) -> dict[str, Any]:
             "query": run.body.query,
             "output_schema": run.body.output_schema,
             "effort": run.effort,
+            "check_budget": run.check_budget,
             "previous": run.id,
         }
     if saved_id := request.GET.get("question"):

@@ -9,9 +9,9 @@ from runs.core import guard, permissions
 from runs.core.http import Request, page_of
 from runs.core.ids import parse_id
 from runs.core.refusal import Refused
-from runs.models import Batch, Column, Table
+from runs.models import Batch, Column, Question, Table
 from runs.tables import batches, editing, progress, rebuild
-from runs.tables.forms import InputForm, NameForm
+from runs.tables.forms import InputForm, NameForm, RowBudgetForm
 from runs.tables.view import View
 from runs.tables.views.pages import find_cell, find_table
 
@@ -59,6 +59,25 @@ def change_column(request: Request, table_id: int, change: str) -> HttpResponse:
         return _back(request, column.table)
 
     return guard.press(request, act, lambda: {"column": f"“{_column(request, table_id)}”"})
+
+
+def question(request: Request, table_id: int, question_id: int) -> HttpResponse:
+    def find() -> Question:
+        return permissions.find(table.questions.all(), question_id)
+
+    def shown() -> guard.Shown:
+        return {"budget for checking sources": f"${find().check_budget:,.2f}"}
+
+    permissions.require_manager(request.user, table := find_table(request, table_id), "change")
+    form = RowBudgetForm(request.POST or None, initial={"check_budget": find().check_budget})
+    done = guard.submit(
+        request,
+        form,
+        lambda: editing.set_check_budget(request.user, find(), form.cleaned_data["check_budget"]),
+        shown,
+    )
+    context = {"table": table, "question": find(), "form": form, "shown": shown()}
+    return done or render(request, "tables/edit_question.html", context)
 
 
 @require_POST

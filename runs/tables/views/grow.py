@@ -14,13 +14,19 @@ from runs.core.http import Request
 from runs.core.ids import parse_id
 from runs.core.refusal import Refused
 from runs.models import BatchKind, Status, Table
-from runs.research.forms.ask import QuestionForm
 from runs.research.views import ask
 from runs.tables import actions, batches, checking, lists, refresh
 from runs.tables.examples import EXAMPLE
 from runs.tables.files.limits import TableError
 from runs.tables.files.reader import MissingHeader
-from runs.tables.forms import FromRunForm, NewTableForm, RefreshForm, RowsForm, SearchForm
+from runs.tables.forms import (
+    FromRunForm,
+    NewTableForm,
+    RefreshForm,
+    RowQuestionForm,
+    RowsForm,
+    SearchForm,
+)
 from runs.tables.plan import Plan
 from runs.tables.view import View
 from runs.tables.views.pages import find_table
@@ -62,7 +68,7 @@ def add_question(request: Request, table_id: int) -> HttpResponse:
     table = _managed(request, table_id)
     columns = list(table.columns.all())
     initial = {"query": f"Research {{{columns[0].name}}}."}
-    form = QuestionForm(request.POST or None, initial=initial | _saved(request))
+    form = RowQuestionForm(request.POST or None, initial=initial | _saved(request))
     context = {"table": table, "columns": columns} | _choices(request)
     return _preview(
         request,

@@ -1,0 +1,37 @@
+"""Start the checks that were ordered with their runs, for no more than each reserved."""
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet
+
+from runs.core import lifecycle, permissions
+from runs.evidence import checks
+from runs.models import Answer, Run, SkippedPage, Status
+
+
+def due() -> QuerySet[Run]:
+    """A row shows its answer first, so that its batch can end without waiting for the check."""
+    is_unbuilt = Exists(Answer.objects.filter(run=OuterRef("id"), row__is_outdated=True))
+    return Run.objects.filter(~is_unbuilt, check_reserved__gt=0, status=Status.COMPLETED)
+
+
+def start_next() -> bool:
+    if not (found := next(iter(due().select_related("body")[:1]), None)):
+        return False
+    cited = checks.pages_of(found)  # It can take a while, so not under the lock.
+    with lifecycle.locked_run(found.id) as run:
+        if not run.check_reserved:  # Another worker came first, or it was unticked meanwhile.
+            return True
+        if cited and run.owner and permissions.can_submit(run.owner) and _is_wanted(run):
+            urls = checks.untried(run.scope, cited)
+            count = int(run.check_reserved // settings.SELTZ_PAGE_PRICE)
+            checks.start_reserved(run.owner, checks.Estimate(run.scope, [run.id], urls[:count]))
+            SkippedPage.objects.bulk_create(
+                SkippedPage(run=run, scope=run.scope, url=url) for url in urls[count:]
+            )
+        lifecycle.update(Run.objects.filter(pk=run.pk), check_reserved=0)
+    return True
+
+
+def _is_wanted(run: Run) -> bool:
+    """Nothing more is bought for a removed row."""
+    return not run.batch_id or run.answers.filter(row__removed_at=None).exists()
