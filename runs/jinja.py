@@ -19,7 +19,7 @@ from runs.core.http import site_url
 from runs.evidence import current
 from runs.models import User
 from runs.notifications import inbox
-from runs.research import status_text
+from runs.research import efforts, status_text
 from runs.research.forms.schema_editor import CONFLICT
 from runs.results import fields, links
 from runs.schedules import slots
@@ -67,6 +67,7 @@ def environment(**options: Any) -> Environment:
         guard=guard.inputs,
         shown_price=guard.price,
         shown_prices=guard.price_list,
+        effort_name=efforts.name,
         has_key=not settings.SANDBOX,
         htmx_script=htmx_script,
         links=links,

@@ -54,6 +54,8 @@ class Finding:
     def label(self) -> str:
         if self.missing and self.verdict == "not-found":
             *others, last = self.missing
+            if len(others) > 3:
+                others, last = others[:3], f"{len(others) - 2} more"
             named = f"{', '.join(others)} and {last} are" if others else f"{last} is"
             return f"{named} not on the cited page"
         return (self.is_of_prose and PROSE_LABELS.get(self.verdict)) or LABELS[self.verdict]
@@ -64,8 +66,9 @@ class Finding:
 
     @classmethod
     def read(cls, stored: dict[str, Any]) -> "Finding":
-        excerpts = [Excerpt(**excerpt) for excerpt in stored.get("excerpts", ())]
-        return cls(**stored | {"excerpts": excerpts})
+        if stored.get("excerpts"):
+            stored = stored | {"excerpts": [Excerpt(**excerpt) for excerpt in stored["excerpts"]]}
+        return cls(**stored)
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,6 @@ from django.utils import timezone
 from runs.core import permissions, spending
 from runs.core.lock import mark_changed, write_lock
 from runs.evidence import reading
-from runs.models import Check, Run, Status, StoredPage, User
 from runs.models import Check, Run, SkippedPage, Status, StoredPage, User
 from runs.results import result
 

@@ -1,8 +1,7 @@
 from runs.models.attempt import Attempt, Downtime
 from runs.models.batch import Batch, BatchKind, Slice
-from runs.models.evidence import Check, ClaimExcerpts, Review, StoredPage
+from runs.models.evidence import Check, ClaimExcerpts, Review, SkippedPage, StoredPage
 from runs.models.follow_up import FollowUp
-from runs.models.evidence import Check, Review, SkippedPage, StoredPage
 from runs.models.notification import Delivery, Destination, Notification
 from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, Hold, OwnError, Run, Status
 from runs.models.saved_question import SavedQuestion

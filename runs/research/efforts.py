@@ -40,3 +40,7 @@ def accepted() -> list[tuple[str, str]]:
 
 def spellings(effort: str) -> tuple[str, ...]:
     return ("", DEFAULT) if effort in ("", DEFAULT) else (effort,)
+
+
+def name(effort: str) -> str:
+    return (effort or (DEFAULT if DEFAULT in settings.SELTZ_PRICES else "default")).capitalize()

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 
 import sentencex
 from markdown_it.token import Token
@@ -112,15 +113,15 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[Token, list[_Sentence]]]:
 def _row(
     cells: list[Token], header: list[Token], heading: str
 ) -> Iterator[tuple[Token, list[_Sentence]]]:
-    name, split = _text(cells[0].children or [])[:80], []
+    name, split = _text(cells[0].children or [])[:80], list[list[_Sentence]]()
     for cell, top in zip(cells, header, strict=False):
-        place = ", ".join(filter(None, [split and name, _text(top.children or [])[:80]]))
+        place = ", ".join(filter(None, [name if split else "", _text(top.children or [])[:80]]))
         split.append(_sentences(cell, f"{heading} {place}", place and f"{place}: "))
     # A column of nothing but footnotes speaks for the rest of its row.
-    shared = [n for cell in split for s in cell if _ONLY_A_LABEL.fullmatch(s.text) for n in s.cited]
-    for cell in split[1:]:
-        for sentence in cell:
-            sentence.cited = sentence.cited or shared
+    bare = (s for sentences in split for s in sentences if _ONLY_A_LABEL.fullmatch(s.text))
+    shared = [number for sentence in bare for number in sentence.cited]
+    for sentence in chain.from_iterable(split[1:]):
+        sentence.cited = sentence.cited or shared
     return zip(cells, split, strict=False)
 
 

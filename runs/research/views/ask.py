@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.conf import settings
 from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
