@@ -53,12 +53,15 @@ def row(name, outcomes):
 def score(cases):
     checked = [(case, check(case)) for case in cases]
     ranks = [
-        [line in case["supporting"] for line in lines_of(finding, case)]
+        (case["label"], [line in case["supporting"] for line in lines_of(finding, case)])
         for case, finding in checked
         if case["supporting"]
     ]
-    row("A marked line is first", [any(hits[:1]) for hits in ranks])
-    row("A marked line is within three", [any(hits[:3]) for hits in ranks])
+    # Some unsupported claims have marked lines too, though these do not support them.
+    for name, labels in (("with support", LABELS[:2]), ("with any marked line", LABELS)):
+        chosen = [hits for label, hits in ranks if label in labels]
+        row(f"A marked line is first, of claims {name}", [any(hits[:1]) for hits in chosen])
+        row(f"One is within three, of claims {name}", [any(hits[:3]) for hits in chosen])
     for label in LABELS:
         row(
             f"Marked, of {label}", [f.verdict != "found" for c, f in checked if c["label"] == label]

@@ -123,7 +123,7 @@ def test_a_report_has_the_same_flaws_as_its_fields(answer, data):
 
 def test_most_claims_are_quiet_and_a_few_are_marked_for_each_reason(answer, fetch):
     def open_page(url):
-        page = fetch(url)
+        (page,) = fetch(url)
         return (1, page["markdown"]) if page.get("http_status_code") == 200 else None
 
     output = answer("Find 20 companies in energy storage").output

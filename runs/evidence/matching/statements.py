@@ -13,7 +13,7 @@ from runs.results.fields import is_no_answer
 
 SHOWN = 3
 MIN_SHARE = 0.2
-"""Of the claim, for a passage to resemble it."""
+"""A passage resembles a claim if it has more of it than this."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +58,7 @@ class StatementCheck:
         share = self._share(set(self.query.words), matches)
         if page.language != self.language:  # Only names and figures survive translation.
             share = max(share, self._share(self.names, matches) / 2)
-        resembles = share >= MIN_SHARE
+        resembles = share > MIN_SHARE
         self.is_resembled |= resembles
         for match in matches:
             # Scores depend on the page, so each page's are scaled to how much of the claim it has.
