@@ -101,6 +101,7 @@ def test_a_figure_in_another_spelling_is_not_marked(claim, page):
         ("10-15%", "10-20%", ["15%"]),
         ("high in 2023 and 2024, as in 2023", "high in 2024", ["2023"]),
         ("high in Q3 2024", "high in Q2 2024", ["Q3"]),
+        ("high in Q3 FY24", "high in Q2 2024", ["Q3"]),
         ("high on 4 March 2024", "high on 4 March 2023 and in 2024", ["4 March 2024"]),
         ("high in June 2024", "high in June 2023 and in 2024", ["June 2024"]),
         ("… “Five Million”", "six million", ["Five Million"]),

@@ -27,7 +27,7 @@ _RANGE = re.compile(
     r"(?![-/]?[0-9])"
 )
 _YEAR = re.compile("1[5-9][0-9]{2}|20[0-9]{2}")
-_FISCAL_YEAR = re.compile(r"\b(?:[fc]y ?'?|[1-4]q|[qh][1-4] ?(?:'|fy))((?:20)?[0-9]{2})\b")
+_FISCAL_YEAR = re.compile(r"\b(?:[fc]y ?'?|[1-4]q|[qh][1-4](?: ?'|fy))((?:20)?[0-9]{2})\b")
 _SHORT_YEAR = re.compile(r"(?<=')[0-9]{2}\b|(?<=[0-9]{4}[-—/])[0-9]{2}\b")
 _ONES = "one|two|three|four|five|six|seven|eight|nine"
 _IN_WORDS = re.compile(
