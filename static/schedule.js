@@ -7,9 +7,12 @@ const dollars = new Intl.NumberFormat("en-US", { style: "currency", currency: "U
 function estimate() {
   const { runs, research, ownChecks } = form.dataset;
   const { check_sources: tick, check_budget: amount } = form.elements;
-  const budget = tick.checked && Math.max(Number(amount.value.replace("$", "")), 0);
+  const typed = Number(amount.value.replace("$", ""));
+  const budget = tick.checked && typed > 0 && Number.isFinite(typed) ? typed : 0;
   const price = Number(research) + (runs * budget || Number(ownChecks));
-  for (const place of document.querySelectorAll("[data-times]")) place.textContent = dollars.format(price * place.dataset.times);
+  for (const place of document.querySelectorAll("[data-times]")) {
+    place.textContent = place.textContent.replace(/\$[\d,.]+/, () => dollars.format(price * place.dataset.times));
+  }
 }
 
 form.addEventListener("input", estimate);

@@ -160,7 +160,7 @@ def test_sources_are_checked_unasked_and_a_schedule_follows_the_amount(tab):
     expect(tab.locator("[data-field=ceo][data-evidence]").first).to_be_visible()
     tab.goto(f"{tab.url}repeat/")
     daily = tab.locator("label", has_text="Daily")
-    expect(daily).to_contain_text("$24.34 a month")
+    expect(daily).to_contain_text("$24.33 a month")
     tab.get_by_label("for at most").fill("0.50")
     expect(daily).to_contain_text("$30.42 a month")
     tab.get_by_label("Check sources when it finishes").uncheck()

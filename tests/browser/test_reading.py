@@ -28,8 +28,8 @@ def schema_in(tab):
 def test_building_a_schema_from_fields(tab):
     tab.goto("/runs/new/")
     tab.get_by_label("Question", exact=True).fill("Quillfeather and Brambleworth [sandbox: 0s]")
-    tab.get_by_label("A list of records").check()
-    unfold(tab).get_by_label("Name", exact=True).fill("name")
+    unfold(tab).get_by_label("A list of records").check()
+    tab.get_by_label("Name", exact=True).fill("name")
     tab.get_by_role("button", name="Add field").click()
     expect(tab.get_by_label("Name", exact=True).nth(1)).to_be_focused()
     tab.keyboard.type("employees\n")

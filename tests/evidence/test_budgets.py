@@ -225,7 +225,7 @@ def test_a_batch_ends_while_its_checks_keep_outdating_its_rows(table, settle, mo
 def test_a_schedule_prices_it_carries_it_and_can_drop_it(finished, page, tick, settle):
     run = finished("Quillfeather", check_budget=BUDGET)
     form = page.get(f"/runs/{run.id}/repeat/")
-    assert budget_on(form) == "0.40" and ">$27.38<" in form.text
+    assert budget_on(form) == "0.40" and "$27.38 a month" in form.text
     url = page.post(f"/runs/{run.id}/repeat/", RULE | hidden(form) | ticked("0.02")).url
     assert "Run now for $0.52" in page.get(url).text
     tick(DAY), settle()

@@ -39,7 +39,7 @@ def watch(analyst, page, tick, change):
         plan = actions.new_table(analyst, "Firms", file, RunRequest(query, FORMAT))
         url = f"{batches.start(analyst, plan).table.get_absolute_url()}schedule/"
         tick(6, times=5)
-        assert "$30.42</span> a month" in page.get(url).text
+        assert "$30.42 a month" in page.get(url).text
         for _ in range(2):
             page.post(url, RULE | form)
         Notification.objects.all().delete()
@@ -83,7 +83,7 @@ def test_one_digest_by_row_goes_to_each_person_and_once_to_the_team(
     ]
     assert mine.path.startswith(f"/tables/{schedule.table_id}/?show=changed#cell-")
     assert page.get(schedule.get_absolute_url()).text.count("#cell-") == 3
-    assert "$30.42</span> a month" in page.get("/schedules/").text
+    assert "$30.42 a month" in page.get("/schedules/").text
 
 
 def test_small_moves_add_up_and_gaps_and_muted_columns_are_quiet(watch, next_day, change):
