@@ -106,3 +106,8 @@ def start_run(tab, query, schema=""):
 
 def expect_status(within, status):
     expect(within.locator("[data-status]").first).to_have_attribute("data-status", status)
+
+
+def choose(tab, menu, item):
+    tab.locator("summary", has_text=menu).click()
+    tab.locator(".menu[open]").get_by_text(item, exact=True).click()

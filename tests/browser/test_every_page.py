@@ -3,7 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.browser.conftest import expect_status, start_run, unfold
+from tests.browser.conftest import choose, expect_status, start_run, unfold
 
 # Preloading injects styles, which the security policy rightly refuses.
 OPTIONS = {"preload": False, "resultTypes": ["violations"]}
@@ -45,6 +45,10 @@ def tour(tab):
         tab.locator("#inspector").get_by_role("link", name="Stored copy").get_attribute("href")
     )
     yield tab.goto(f"{run}value/?key=companies.0.name")
+    yield tab.goto(f"{run}claims/1/")
+    yield tab.goto(f"{run}follow-up/")
+    tab.goto(f"{run}#claim-1")
+    yield tab.locator("#inspector [data-passage]").first.wait_for()
     tab.goto(f"{run}share/")
     yield tab.get_by_role("button", name="Make a public link").click()
     yield tab.locator(".public-link").click()
@@ -65,7 +69,7 @@ def tour(tab):
     for path in ("questions/new/", "rows/new/", "refresh/", "check/", "share/", "schedule/"):
         yield tab.goto(table + path)
     tab.goto(run)
-    tab.get_by_role("link", name="Run again").click()
+    choose(tab, "Ask again", "Run again")
     tab.get_by_label("Question", exact=True).fill("Quillfeather and Zephyrquay [sandbox: 0s]")
     tab.get_by_role("button", name="Start run").click()
     yield tab.get_by_role("link", name="What changed").click()

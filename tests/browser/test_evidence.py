@@ -9,7 +9,7 @@ SCHEMA = '{"properties": {"companies": {"items": {"properties": {"revenue": {}, 
 
 def test_from_a_run_to_a_passage_to_an_exported_correction(tab):
     start_run(tab, "Quillfeather and Pebblewick [sandbox: 0s]", SCHEMA)
-    tab.get_by_role("button", name="Check sources for $0.02").click()
+    tab.get_by_role("button", name="Check sources for $").click()
     revenue = tab.locator('[data-field="companies.0.revenue"]')
     expect(revenue).to_have_attribute("data-evidence", "found")
     revenue.locator(".text").click()
@@ -36,7 +36,7 @@ def test_from_a_run_to_a_passage_to_an_exported_correction(tab):
     expect(revenue.locator(".text span")).to_have_text(["2", "400", "000", "000"])
 
     def exported(name):
-        tab.locator("#export").evaluate("menu => menu.open = true")
+        tab.locator("#share").evaluate("menu => menu.open = true")
         with tab.expect_download() as download:
             tab.get_by_role("link", name=name, exact=True).click()
         return list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import expect_status, sign_in, start_run
+from tests.browser.conftest import choose, expect_status, sign_in, start_run
 from tests.support.processes import PASSWORD, Serve
 
 
@@ -37,7 +37,7 @@ def test_from_the_setup_link_to_a_shared_result(open_tab, tmp_path, request):
     expect(popup.value.locator("main")).to_contain_text("Odile Fenwhistle")
     popup.value.close()
 
-    tab.get_by_role("button", name="Copy link").click()
+    choose(tab, "Share", "Copy link")
     link = tab.evaluate("navigator.clipboard.readText()")
     tab.goto("/admin/runs/user/add/")
     tab.get_by_label("Username").fill("reader")

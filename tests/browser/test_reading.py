@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import expect_status, sign_in, unfold
+from tests.browser.conftest import choose, expect_status, sign_in, unfold
 from tests.schemas.test_check import PYDANTIC
 
 pytestmark = pytest.mark.full
@@ -111,10 +111,8 @@ def test_values_and_sources_light_each_other_up(result):
 
     result.locator("#source-2 .number").click()
     expect(result.locator(".value[data-lit] .text")).to_have_text(["4200", "2400000000"])
-    sentences = result.evaluate("[...CSS.highlights.get('cited')].map(String)")
-    assert (
-        sentences[1] == "At the end of the year Quillfeather Robotics employed 4,200 people\u202f2."
-    )
+    sentence = "At the end of the year Quillfeather Robotics employed 4,200 people\u202f2."
+    assert sentence in result.locator(".claim[data-lit]").all_text_contents()
 
 
 def test_sorting_and_the_filter_for_weak_values(result):
@@ -128,7 +126,7 @@ def test_sorting_and_the_filter_for_weak_values(result):
 
 
 def test_a_public_link_before_and_after_revoking(result, site, open_tab):
-    result.get_by_role("link", name="Share").click()
+    choose(result, "Share", "Public link…")
     result.get_by_role("button", name="Make a public link").click()
     stranger = open_tab(site.url)
     stranger.goto(result.locator(".public-link").inner_text())

@@ -79,7 +79,7 @@ def test_the_first_pages_that_fit_are_checked_and_the_rest_by_hand(finished, pag
     run = finished(output=OUTPUT, check_budget=Decimal("0.01"))
     tick(times=3)
     assert [stored.url for stored in StoredPage.objects.all()] == checks.pages_of(run)[:1]
-    assert verdicts(page, run)["ceo"] == "found" != verdicts(page, run)["revenue"]
+    assert verdicts(page, run)["ceo"] == "found" and "revenue" not in verdicts(page, run)
     assert "for $0.02" in page.get(run.get_absolute_url()).text
     page.post(f"/runs/{run.id}/check/"), tick(times=2)
     assert verdicts(page, run)["revenue"] == "found" and StoredPage.objects.count() == 3

@@ -90,7 +90,7 @@ def test_whoever_corrected_it_is_told_when_that_is_undone(run, page, theirs, ana
 
 def test_confirming_does_not_bring_back_a_withheld_value(run, page, theirs):
     review(page, run, verdict="wrong")
-    assert "no value to confirm" in review(theirs, run, verdict="confirmed").text
+    assert "nothing to confirm" in review(theirs, run, verdict="confirmed").text
     assert ceo(page, run) == "Withheld"
 
 

@@ -5,6 +5,7 @@ import pytest
 from django.test import Client
 
 from runs.models import Row, ShareLink, Team
+from runs.results.report import EXTERNAL_LINK
 from tests.sharing.conftest import TEXT, asking
 from tests.support.forms import hidden
 
@@ -57,7 +58,7 @@ def test_a_report_is_whole_and_keeps_its_citations(make_table, publish):
     table = make_table("Company\nQuillfeather", asking("On {Company}"))
     source = table.rows.get().answers.get().run.body.output.sources[0]
     text = visit(publish(table)).text
-    assert "[1]." in text and f'href="{source.url}"' in text
+    assert f'<a class="cite" href="{source.url}" {EXTERNAL_LINK}>1</a>.' in text
 
 
 def test_it_is_paged(table, publish):

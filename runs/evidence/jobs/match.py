@@ -46,24 +46,27 @@ def _match(check: Check) -> tuple[dict[str, Finding], dict[str, str]]:
             titles[url] = title
         return page
 
-    data = fields.read(check.run.body.output)
+    output = check.run.body.output
+    data = fields.read(output)
     values = data.values if data else []
+    listed = claims.mark(report.parse(output.text, output.urls), output.urls)
+    waiting = _citing_unasked_pages([*values, *listed], pages)
+    statements = [
+        Statement(claim.key, claim.text, [source.url for source in claim.sources], claim.context)
+        for claim in listed
+        if claim.key not in waiting
+    ]
     try:
-        return judge(values, open_page, check.run.body.query, _statements(check)), titles
+        found = judge(values, open_page, check.run.body.query, statements)
     except Exception:  # One odd page must not hold up every check behind it.
         log.exception("Run %s could not be matched against its pages", check.run_id)
-        return {value.key: Finding("unchecked") for value in values}, titles
+        found = {value.key: Finding("unchecked") for value in values}
+    return {k: f for k, f in found.items() if k not in waiting or f.verdict == "found"}, titles
 
 
-def _statements(check: Check) -> list[Statement]:
-    """A claim waits unjudged while it cites a page that nobody has asked for."""
-    output = check.run.body.output
-    listed = claims.mark(report.parse(output.text, output.urls), output.urls)
-    cited = {links.fetchable(url) for url in output.urls.values()} - {""}
-    asked = StoredPage.objects.filter(scope=check.scope, url__in=cited)
-    unasked = cited.difference(asked.values_list("url", flat=True))
-    return [
-        Statement(claim.key, claim.text, urls, claim.context)
-        for claim in listed
-        if unasked.isdisjoint(map(links.fetchable, urls := [s.url for s in claim.sources]))
-    ]
+def _citing_unasked_pages(values: list[fields.Value], pages: QuerySet[StoredPage]) -> set[str]:
+    """Their keys. They are not checked yet, which differs from a page that could not be read."""
+    cited = {v.key: {links.fetchable(source.url) for source in v.sources} - {""} for v in values}
+    urls = set[str]().union(*cited.values())
+    asked = set(pages.filter(url__in=urls).values_list("url", flat=True))
+    return {key for key, own in cited.items() if not own <= asked}
