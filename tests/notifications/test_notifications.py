@@ -25,10 +25,10 @@ def test_mail_is_by_choice_and_imports_are_silent(finished, tick, inbox, seltz):
 
 def test_a_batch_sends_one_message(analyst, tick, webhook):
     batch = start_batch(analyst, "A\n1\n2\n3\n4\n5", trial=True)
-    tick(6, times=4)
+    tick(6, times=5)
     batch.table.refresh_from_db()
     batches.start(analyst, refresh.plan(batch.table, rest_of=batch))
-    tick(6, times=4)
+    tick(6, times=5)
     (hook,) = webhook.received
     assert "2 done" in hook["message"]
 
