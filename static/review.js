@@ -1,7 +1,7 @@
 // The evidence and reviews of the selected value or claim, and keys that step through those that need review.
 // The form is part of the page, so it takes keys at once however slow the network is.
 import { request } from "./feedback.js";
-import { SELECTABLE, addressOf, focusOn, selectValue, selected, setAddress } from "./selection.js";
+import { SELECTABLE, addressOf, focusOn, reveal, selectValue, selected, setAddress } from "./selection.js";
 import { showTimes } from "./times.js";
 
 const byId = (id) => document.getElementById(id);
@@ -73,7 +73,7 @@ export function goTo(value) {
   focusOn(value);
   setAddress(`#${value.id}`);
   selectValue(value);
-  (value.closest(".sheet td") ?? value).scrollIntoView({ block: "nearest", inline: "nearest" });
+  reveal(value);
 }
 
 let wanted = () => (document.querySelector("[data-checked]") ? "[data-open]" : ":not([data-review])");
@@ -121,7 +121,7 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   selectValue(sign.closest(SELECTABLE));
   document.querySelector("#inspector button").focus({ preventScroll: true });
-  if (sign.closest(".claim")) sign.closest(".claim").scrollIntoView({ block: "nearest" });
+  if (sign.closest(".claim")) reveal(sign.closest(".claim"));
 });
 document.addEventListener("input", ({ target }) => {
   if (target.form?.id !== "review") return;

@@ -33,6 +33,15 @@ export function focusOn(value) {
   (value.querySelector(".text") ?? value).focus({ preventScroll: true });
 }
 
+/** Into view, and clear of a panel that lies over the page. */
+export function reveal(value) {
+  const target = value.closest(".sheet td") ?? value;
+  target.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const [box, panel] = [target, document.getElementById("inspector")].map((node) => node.getBoundingClientRect());
+  const isCovered = box.right > panel.left && box.left < panel.right && box.bottom > panel.top - 12;
+  if (isCovered && value.matches(".claim")) scrollBy(0, box.bottom - panel.top + 12);
+}
+
 /** Keeps the entry's state, which a form's draft depends on. */
 export const setAddress = (hash) => history.replaceState(history.state, "", location.pathname + location.search + hash);
 
@@ -117,7 +126,7 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     setAddress(`#${claim.id}`);
     follow(`#${claim.id}`);
-    claim.scrollIntoView({ block: "nearest" });
+    reveal(claim);
   } else if (link?.matches('[data-report] .cite[href^="#"]')) follow(link.hash);
   else if (!link && target.closest(".sources li")) selectSource(target.closest(".sources li"));
   else if (!link && target.matches(".value[id]")) selectValue(target);

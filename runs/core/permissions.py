@@ -3,12 +3,14 @@
 from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model, QuerySet
+from django.db.models import Model, Q, QuerySet
 from django.shortcuts import get_object_or_404
 
 from runs.core.ids import parse_id
 from runs.models import (
     Batch,
+    Notification,
+    Project,
     Role,
     Run,
     SavedQuestion,
@@ -21,44 +23,77 @@ from runs.models import (
     User,
 )
 
-Owned = Run | Table | Batch | SavedQuestion | Schedule
+Owned = Run | Table | Batch | SavedQuestion | Schedule | Project
 M = TypeVar("M", bound=Model)
 
 
+def hidden_projects(user: User) -> list[int]:
+    """The ids of those whose work does not exist for this person. Read once for each request."""
+    if user.hidden_projects is None:
+        private = Project.objects.filter(is_private=True).exclude(members=user.pk or 0).order_by()
+        user.hidden_projects = [] if user.is_admin else list(private.values_list("id", flat=True))
+    return user.hidden_projects
+
+
+def visible(user: User, among: QuerySet[M], project: str = "project") -> QuerySet[M]:
+    """`project` is the path from their model to its project."""
+    hidden = hidden_projects(user)
+    return among.exclude(**{f"{project}__in": hidden}) if hidden else among
+
+
+def projects(user: User) -> QuerySet[Project]:
+    return visible(user, Project.objects.all(), "pk")
+
+
 def runs(user: User) -> QuerySet[Run]:
-    """Everyone on the team may read all of the team's work."""
-    return Run.objects.all()
+    return visible(user, Run.objects.all())
 
 
 def tables(user: User) -> QuerySet[Table]:
-    return Table.objects.select_related("owner")
+    return visible(user, Table.objects.select_related("owner", "project"))
 
 
 def batches(user: User) -> QuerySet[Batch]:
-    return Batch.objects.select_related("owner", "table")
+    return visible(user, Batch.objects.select_related("owner", "table"), "table__project")
 
 
 def saved_questions(user: User) -> QuerySet[SavedQuestion]:
-    return SavedQuestion.objects.select_related("owner")
+    return visible(user, SavedQuestion.objects.select_related("owner", "project"))
 
 
 def schedules(user: User) -> QuerySet[Schedule]:
-    return Schedule.objects.select_related("origin", "table", "owner")
+    return visible(user, Schedule.objects.select_related("origin", "table", "owner", "project"))
 
 
 def stored_pages(user: User) -> QuerySet[StoredPage]:
-    return StoredPage.objects.all()
+    return visible(user, StoredPage.objects.all(), "run__project")
 
 
-def find(visible: QuerySet[M], given_id: int | str, **conditions: Any) -> M:
+def notifications(user: User) -> QuerySet[Notification]:
+    """Those of work that has since been hidden from them are left out."""
+    return visible(user, visible(user, user.notifications.all(), "run__project"), "table__project")
+
+
+def readers(project: Project | None) -> QuerySet[User]:
+    """Everyone who may see its work, as things stand now."""
+    people = User.objects.filter(is_active=True)
+    if project is None or not project.is_private:
+        return people
+    return people.filter(Q(role=Role.ADMIN) | Q(pk__in=project.members.values("id")))
+
+
+def can_read(user: User, project: Project | None) -> bool:
+    return project is None or readers(project).filter(pk=user.pk).exists()
+
+
+def find(among: QuerySet[M], given_id: int | str, **conditions: Any) -> M:
     """One of the sets above by its id, or a 404."""
-    return get_object_or_404(visible, pk=parse_id(str(given_id)), **conditions)
+    return get_object_or_404(among, pk=parse_id(str(given_id)), **conditions)
 
 
 def find_run(user: User, run_id: int | str, **conditions: Any) -> Run:
-    return find(
-        runs(user).select_related("owner", "body__schema", "source_check"), run_id, **conditions
-    )
+    whole = runs(user).select_related("owner", "project", "body__schema", "source_check")
+    return find(whole, run_id, **conditions)
 
 
 def public_link(token: str) -> ShareLink | None:

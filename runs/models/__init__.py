@@ -3,6 +3,7 @@ from runs.models.batch import Batch, BatchKind, Slice
 from runs.models.evidence import Check, ClaimExcerpts, Review, SkippedPage, StoredPage
 from runs.models.follow_up import FollowUp
 from runs.models.notification import Delivery, Destination, Notification
+from runs.models.project import Project, Work
 from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, Hold, OwnError, Run, Status
 from runs.models.saved_question import SavedQuestion
 from runs.models.schedule import Schedule
@@ -39,6 +40,7 @@ __all__ = [
     "Lease",
     "Notification",
     "OwnError",
+    "Project",
     "Question",
     "Review",
     "Revision",
@@ -61,4 +63,5 @@ __all__ = [
     "Transition",
     "Trouble",
     "User",
+    "Work",
 ]

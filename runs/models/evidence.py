@@ -14,6 +14,9 @@ class StoredPage(models.Model):
 
     scope = models.CharField(max_length=30, help_text="See `Run.scope`.")
     url = models.CharField(max_length=2048)
+    run = models.ForeignKey(
+        Run, models.PROTECT, null=True, related_name="pages", help_text="That bears its cost."
+    )
     asked_by = models.ForeignKey(User, models.PROTECT)
     asked_at = models.DateTimeField(db_index=True)
     cost = models.DecimalField(max_digits=9, decimal_places=2)

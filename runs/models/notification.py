@@ -8,6 +8,9 @@ class Notification(models.Model):
     title = models.CharField(max_length=300)
     detail = models.TextField(blank=True)
     path = models.TextField()
+    # What it is about. That decides who may see it, also after a move to another project.
+    run = models.ForeignKey("Run", models.CASCADE, null=True, related_name="+")
+    table = models.ForeignKey("Table", models.CASCADE, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
     is_read = models.BooleanField(default=False)
 

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from runs import exactjson
+from runs.models.project import Work
 from runs.models.schema import Schema
 from runs.models.user import User
 from runs.seltz.envelope import Envelope, Output
@@ -61,7 +62,7 @@ def check_budget_field() -> "models.DecimalField[Decimal, Decimal]":
     )
 
 
-class Run(models.Model):
+class Run(Work):
     """The narrow row that lists read. The long texts are in `Body`."""
 
     # The microsecond at which the run began. One index then serves the list's order, its
@@ -126,6 +127,7 @@ class Run(models.Model):
             models.Index(fields=["status"], condition=Q(check_reserved__gt=0), name="run_to_check"),
             models.Index(fields=["status", "batch", "id"], name="run_by_status"),
             models.Index(fields=["owner", "id"], name="run_by_owner"),
+            models.Index(fields=["project", "id"], name="run_by_project"),
             models.Index(
                 fields=["thread"], condition=Q(thread__isnull=False), name="run_by_thread"
             ),

@@ -1,11 +1,12 @@
 from django.db import models
 from django.urls import reverse
 
+from runs.models.project import Work
 from runs.models.run import check_budget_field
 from runs.models.user import User
 
 
-class SavedQuestion(models.Model):
+class SavedQuestion(Work):
     """Runs and batches copy what they use, so editing this never changes them."""
 
     name = models.CharField(max_length=120)

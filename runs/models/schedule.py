@@ -1,12 +1,13 @@
 from django.db import models
 from django.urls import reverse
 
+from runs.models.project import Work
 from runs.models.run import Run, check_budget_field
 from runs.models.table import Table
 from runs.models.user import User
 
 
-class Schedule(models.Model):
+class Schedule(Work):
     """Repeats the question of `origin`, or refreshes `table`, in its owner's time zone."""
 
     origin = models.ForeignKey(Run, models.PROTECT, null=True, related_name="repeats")

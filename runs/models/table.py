@@ -2,12 +2,13 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
+from runs.models.project import Work
 from runs.models.run import Run, check_budget_field
 from runs.models.schema import Schema
 from runs.models.user import User
 
 
-class Table(models.Model):
+class Table(Work):
     """Rows of things, with input columns and researched ones. It lasts and grows."""
 
     name = models.CharField(max_length=200)

@@ -25,7 +25,11 @@ class User(AbstractUser):
     )
     monthly_limit = limit_field("In dollars. Leave it empty for the team’s limit per person.")
     time_zone = models.CharField(max_length=64, blank=True)
+    last_project = models.ForeignKey("Project", models.SET_NULL, null=True, related_name="+")
     wants_email = models.BooleanField("e-mail me when my work ends", default=False)
+
+    hidden_projects: list[int] | None = None
+    """Kept by `permissions.hidden_projects`."""
 
     def __str__(self) -> str:
         return self.get_full_name() or self.username

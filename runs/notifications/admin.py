@@ -36,7 +36,8 @@ class DestinationAdmin(admin.ModelAdmin[Destination]):
             self.message_user(request, f"Nothing goes to an inactive one: {names}.", "warning")
         if active := queryset.filter(is_active=True):
             message = inbox.Message("A test from seltzdash", "It works.", reverse("run_list"))
-            inbox.deliver(inbox.post(request.user, message, send=False), active)
+            if notification := inbox.post(request.user, message, send=False):
+                inbox.deliver(notification, active)
             self.message_user(request, "It is on its way. See Deliveries for the outcome.")
 
 

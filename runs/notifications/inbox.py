@@ -6,20 +6,33 @@ from typing import NamedTuple
 from django.conf import settings
 from django.utils import timezone
 
-from runs.models import Delivery, Destination, Notification, Run, User
+from runs.core import permissions
+from runs.models import Delivery, Destination, Notification, Run, Table, User
 
 
 class Message(NamedTuple):
     title: str
     detail: str
     path: str
+    about: Run | Table | None = None
+    """If that is private, the message goes to no outsider and to no team destination."""
 
 
-def post(user: User, message: Message, send: bool = True, to_team: bool = True) -> Notification:
+def post(
+    user: User, message: Message, send: bool = True, to_team: bool = True
+) -> Notification | None:
     """Call it in the transaction that records the event, so that neither exists alone."""
+    about = message.about
+    if about and not permissions.can_read(user, about.project):
+        return None
     notification = user.notifications.create(
-        title=message.title[:300], detail=message.detail, path=message.path
+        title=message.title[:300],
+        detail=message.detail,
+        path=message.path,
+        run=about if isinstance(about, Run) else None,
+        table=about if isinstance(about, Table) else None,
     )
+    to_team = to_team and not (about and about.project and about.project.is_private)
     if send:
         routes: list[Destination | None] = (
             [*Destination.objects.filter(is_active=True)] if to_team else []
@@ -45,7 +58,7 @@ def deliver(notification: Notification, routes: Iterable[Destination | None]) ->
 
 
 def unread(user: User) -> int:
-    return user.notifications.filter(is_read=False).count()
+    return permissions.notifications(user).filter(is_read=False).count()
 
 
 def mark_read(user: User, **which: str) -> None:

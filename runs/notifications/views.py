@@ -2,13 +2,14 @@ from django.core.paginator import Paginator
 from django.http import HttpResponse
 from django.shortcuts import render
 
+from runs.core import permissions
 from runs.core.http import Request
 from runs.core.live import live_page
 from runs.notifications import inbox
 
 
 def index(request: Request) -> HttpResponse:
-    newest = request.user.notifications.order_by("-id")
+    newest = permissions.notifications(request.user).order_by("-id")
     page = Paginator(newest, 50).get_page(request.GET.get("page"))
     shown = list(page)  # Before they are marked, so that the new ones stand out this once.
     inbox.mark_read(request.user)

@@ -15,6 +15,7 @@ MAX_QUESTION_BYTES = 3000
 MAX_PASSAGE_BYTES = 2000
 MAX_EARLIER_BYTES = 1200
 MAX_FACT_BYTES = 700
+MAX_CONTEXT_BYTES = 300
 MAX_EARLIER = 4
 INTRODUCTION = (
     "This follows up earlier research. What is below is background: check it where it matters, "
@@ -51,6 +52,8 @@ def compose(question: str, earlier: Earlier, passage: str, numbers: Collection[i
             f"It is about this passage of the report:\n“{cut(passage, MAX_PASSAGE_BYTES)}”"
         )
         touched = [claim for claim in earlier.claims if claim.number in numbers]
+        if touched and touched[0].context:  # Or else "It grew" would be about nothing.
+            parts[-1] += f"\nWhere it stands: {cut(touched[0].context, MAX_CONTEXT_BYTES)}"
         facts = _behind(touched, earlier.wrong) + _ranked(values, f"{question} {passage}", True)
         headings = "Behind that passage:", "Data found earlier:"
     else:

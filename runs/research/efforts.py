@@ -6,11 +6,10 @@ from django.conf import settings
 
 DEFAULT = "medium"
 """What Seltz runs when it is sent no effort."""
-BETWEEN = "In between"
 DURATIONS = {
     "low": "1 to 5 minutes",
-    "medium": BETWEEN,
-    "high": BETWEEN,
+    "medium": "Longer than low",
+    "high": "Longer than medium",
     "max": "30 minutes or more",
 }
 
@@ -23,10 +22,8 @@ class Choice(NamedTuple):
 
 def choices() -> list[Choice]:
     """Medium sends no effort, which works even where Seltz takes no such field."""
-    has_ends = {"low", "max"} <= settings.SELTZ_PRICES.keys()
-    known = {name: time for name, time in DURATIONS.items() if has_ends or time != BETWEEN}
     levels = [
-        Choice("" if name == DEFAULT else name, name.capitalize(), known.get(name, ""))
+        Choice("" if name == DEFAULT else name, name.capitalize(), DURATIONS.get(name, ""))
         for name in settings.SELTZ_PRICES
     ]
     if DEFAULT in settings.SELTZ_PRICES:

@@ -116,7 +116,7 @@ def _row(
     name, split = _text(cells[0].children or [])[:80], list[list[_Sentence]]()
     for cell, top in zip(cells, header, strict=False):
         place = ", ".join(filter(None, [name if split else "", _text(top.children or [])[:80]]))
-        split.append(_sentences(cell, f"{heading} {place}", place and f"{place}: "))
+        split.append(_sentences(cell, _joined(heading, place), place and f"{place}: "))
     # A column of nothing but footnotes speaks for the rest of its row.
     bare = (s for sentences in split for s in sentences if _ONLY_A_LABEL.fullmatch(s.text))
     shared = [number for sentence in bare for number in sentence.cited]
@@ -136,7 +136,7 @@ def _sentences(inline: Token, context: str, place: str = "") -> list[_Sentence]:
         _share_last_footnotes(sentences)
         found += sentences
     for before, sentence in zip([_Sentence(), *found], found, strict=False):
-        sentence.context, sentence.place = f"{context} {before.text}".strip(), place
+        sentence.context, sentence.place = _joined(context, before.text), place
     return found
 
 
@@ -209,6 +209,10 @@ def _starts(spelled: str) -> list[int]:
     starts = {start + shifts[bisect_right(bare_ends, start) - 1] for start in bare}
     starts |= {sure.end() for sure in _SURE_END.finditer(spelled)}
     return sorted((start for start in starts if 0 < start < len(spelled)), reverse=True)
+
+
+def _joined(*parts: str) -> str:
+    return " › ".join(filter(None, parts))
 
 
 def _cites(inline: Token) -> bool:

@@ -51,7 +51,7 @@ def evidence(html):
 def test_only_claims_with_something_to_report_are_marked(checked, page):
     html = page.get(checked.get_absolute_url()).text
     assert evidence(html) == ["found", "not-found", "not-found", "unavailable"]
-    assert re.findall(r'class="sign doubt.*?</svg>(.*?)</a>', html) == [
+    assert re.findall(r'class="sign doubt.*?<span>(.*?)</span>', html) == [
         "$9.1 billion is not on the cited page",
         "No passage on the cited page resembles it",
         "A cited page could not be read",

@@ -59,7 +59,7 @@ def test_a_claim_holds_its_footnotes_and_whole_tags():
 def test_a_cell_knows_its_row_and_column_and_a_repeat_has_its_own_key():
     text = "# Peers\n\n|Firm|Staff|\n|-|-|\n|Acme|40 [1]|\n|Bolt|40 [1]|"
     first, second = report.render(text, URLS).claims
-    assert (first.context, second.context) == ("Peers Acme, Staff", "Peers Bolt, Staff")
+    assert (first.context, second.context) == ("Peers › Acme, Staff", "Peers › Bolt, Staff")
     assert first.key != second.key and claims.named(second.key).text == "40"
 
 
