@@ -71,6 +71,7 @@ def environment(**options: Any) -> Environment:
         has_key=not settings.SANDBOX,
         htmx_script=htmx_script,
         links=links,
+        local_date=timezone.localdate,
         max_fields=builder.MAX_FIELDS,
         now=timezone.now,
         page_price=lambda: settings.SELTZ_PAGE_PRICE,

@@ -1,7 +1,9 @@
 """Starting a run through the API."""
 
+from dataclasses import replace
+
 from runs import exactjson
-from runs.core import lifecycle, submit
+from runs.core import lifecycle, permissions, submit
 from runs.core.lock import write_lock
 from runs.models import OwnError, Run, Status, User
 from runs.schemas import check, response_format
@@ -26,9 +28,13 @@ def create_run(user: User, sent: contract.Create, idempotency_key: str | None) -
         check.validated(schema)
     except SchemaError as error:
         fault = str(error)
+    try:
+        project = None if sent.project is None else permissions.find_project(user, sent.project)
+    except LookupError as error:
+        raise errors.InvalidRequest(f"`project`: {error}") from None
     key = submit.submission_key("api", user.pk, idempotency_key) if idempotency_key else None
     with write_lock():
-        run, is_new = submit.submit(user, asked, key, from_api=True)
+        run, is_new = submit.submit(user, replace(asked, project=project), key, from_api=True)
         if is_new and fault:
             # Seltz would accept it, charge, and fail it. The same happens here, for nothing.
             with lifecycle.locked_run(run.id) as stored:
@@ -36,4 +42,4 @@ def create_run(user: User, sent: contract.Create, idempotency_key: str | None) -
                 lifecycle.end_locally(stored, Status.REJECTED)
     if submit.RunRequest(run.body.query, run.body.output_schema, run.effort) != asked:
         raise KeyReused("This Idempotency-Key was already used with another body")
-    return run
+    return permissions.find_run(user, run.id)  # It may have been hidden from them since.

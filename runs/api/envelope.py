@@ -36,6 +36,7 @@ def of(run: Run, site: str) -> dict[str, Any]:
         },
         "output": _output(run.body.output) if status == Status.COMPLETED else {},
         "permalink": site + run.get_absolute_url(),
+        "project": run.project_id and str(run.project_id),
         "not_started": {"code": run.error_code, "message": run.error_message}
         if has_error
         else None,

@@ -50,7 +50,7 @@ def _route(request: HttpRequest, path: str) -> tuple[int, dict[str, Any]]:
     try:
         match str(request.method), *path.rstrip("/").split("/"):
             case "POST", "agent", "runs":
-                sent = contract.read_create(read_body(request), settings.SELTZ_PRICES)
+                sent = contract.read_create(read_body(request), settings.SELTZ_PRICES, True)
                 run = create_run(user, sent, request.headers.get("idempotency-key"))
                 return 201, envelope.of(run, site)
             case "GET", "agent", "runs":

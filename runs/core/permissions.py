@@ -96,6 +96,16 @@ def find_run(user: User, run_id: int | str, **conditions: Any) -> Run:
     return find(whole, run_id, **conditions)
 
 
+def find_project(user: User, given: str) -> Project:
+    """By its id or its name, as a script gives it. Raises LookupError, saying what is wrong."""
+    by_id = projects(user).filter(pk=parse_id(given) or 0)
+    found = list(by_id or projects(user).filter(name__iexact=given.strip()))
+    if len(found) != 1:
+        how_many = "More than one project is" if found else "No project is"
+        raise LookupError(f"{how_many} called “{given}”. Give the id from its page’s address.")
+    return found[0]
+
+
 def public_link(token: str) -> ShareLink | None:
     """The one way to a run or table without signing in."""
     link = ShareLink.objects.filter(token=token).select_related("run__body", "table").first()
@@ -105,6 +115,11 @@ def public_link(token: str) -> ShareLink | None:
 def can_submit(user: User) -> bool:
     """To spend money, and to review."""
     return user.is_active and user.role != Role.VIEWER
+
+
+def can_work_in(user: User, project: Project | None) -> bool:
+    """For the worker, before it spends in someone's name."""
+    return can_submit(user) and can_read(user, project)
 
 
 def can_manage(user: User, work: Owned) -> bool:

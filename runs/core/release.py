@@ -38,8 +38,8 @@ def settle(run_id: int, user: User, send_again: bool) -> None:
             lifecycle.end_locally(run, Status.UNCONFIRMED)
 
 
-def identical_in_doubt(run: Run) -> Run | None:
+def identical_in_doubt(user: User, run: Run) -> Run | None:
     """The run that this one waits for: two identical creates in doubt could not be told apart."""
     if run.status != Status.QUEUED:
         return None
-    return Run.objects.filter(attempt__fingerprint=run.fingerprint).first()
+    return permissions.runs(user).filter(attempt__fingerprint=run.fingerprint).first()

@@ -5,11 +5,11 @@ from datetime import date, timedelta
 from decimal import Decimal
 
 from django.conf import settings
-from django.db.models import QuerySet, Sum
+from django.db.models import F, QuerySet, Sum
 from django.utils import timezone
 
 from runs.core.refusal import Refused
-from runs.models import Batch, Run, StoredPage, Team, User
+from runs.models import Batch, Project, Run, StoredPage, Team, User
 
 
 class OverLimit(Refused):
@@ -73,8 +73,18 @@ def limit_of(user: User, team: Team) -> Decimal | None:
     return team.person_limit if user.monthly_limit is None else user.monthly_limit
 
 
-def require_room(user: User, cost: Decimal) -> None:
+def spent_on(project: Project) -> Decimal:
+    """In all its time, with what is reserved."""
+    runs = Run.objects.filter(project=project).aggregate(sum=Sum(F("cost") + F("check_reserved")))
+    batches = Batch.objects.filter(table__project=project).aggregate(sum=Sum("reserved"))
+    pages = total(StoredPage.objects.filter(run__project=project))
+    return Decimal(runs["sum"] or 0) + Decimal(batches["sum"] or 0) + pages
+
+
+def require_room(user: User, cost: Decimal, project: Project | None) -> None:
     """Binding only inside `write_lock`, where nobody else can spend meanwhile."""
+    if project:
+        _require_room_in(Project.objects.get(pk=project.pk), cost)
     team = Team.load()
     for whose, limit, by in (
         (f"{user}’s", limit_of(user, team), user),
@@ -85,3 +95,18 @@ def require_room(user: User, cost: Decimal) -> None:
                 f"This costs about ${cost:,.2f}, and ${left:,.2f} is left of {whose} monthly limit "
                 f"of ${limit:,.2f}. Nothing was spent. An admin can raise the limit."
             )
+
+
+def _require_room_in(project: Project, cost: Decimal) -> None:
+    if project.is_archived:
+        raise OverLimit(
+            f"The project “{project}” is archived, so nothing was spent. "
+            f"{project.owner} or an admin can restore it."
+        )
+    if project.budget is not None and cost > (
+        left := max(project.budget - spent_on(project), Decimal(0))
+    ):
+        raise OverLimit(
+            f"This costs about ${cost:,.2f}, and ${left:,.2f} is left of the budget of "
+            f"“{project}”. Nothing was spent. {project.owner} or an admin can raise it."
+        )

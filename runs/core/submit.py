@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from runs.core import permissions, spending
 from runs.core.lock import mark_changed, write_lock
-from runs.models import Body, Run, Schema, Status, Transition, User
+from runs.models import Body, Project, Run, Schema, Status, Transition, User
 from runs.search import index
 from runs.seltz.request_matching import fingerprint
 
@@ -26,6 +26,7 @@ class RunRequest:
     previous: Run | None = None
     title: str = ""
     check_budget: Decimal = Decimal(0)
+    project: Project | None = None
 
     @property
     def price(self) -> Decimal:
@@ -49,7 +50,8 @@ def submit(
 def submit_all(owner: User, asks: Sequence[RunRequest], **fields: object) -> list[Run]:
     permissions.require_submitter(owner)
     with write_lock():
-        spending.require_room(owner, sum((ask.price for ask in asks), Decimal(0)))
+        (project,) = {ask.project for ask in asks}
+        spending.require_room(owner, sum((ask.price for ask in asks), Decimal(0)), project)
         return submit_reserved(owner, asks, **fields)
 
 
@@ -78,6 +80,7 @@ def insert(asks: Sequence[RunRequest], first_id: int, **fields: object) -> list[
             check_budget=ask.check_budget,
             check_reserved=ask.check_budget,
             previous=ask.previous,
+            project=ask.project,
             fingerprint=fingerprint(ask.query),
             **fields,
         )

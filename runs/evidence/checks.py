@@ -80,12 +80,11 @@ def stored_pages(run: Run, urls: list[str]) -> dict[str, StoredPage]:
     return {page.url: page for page in pages}
 
 
-def start(user: User, wanted: Estimate) -> None:
+def start(user: User, run: Run, wanted: Estimate) -> None:
     permissions.require_submitter(user)
     with write_lock():
-        spending.require_room(
-            user, settings.SELTZ_PAGE_PRICE * len(unfetched(wanted.scope, wanted.urls))
-        )
+        cost = settings.SELTZ_PAGE_PRICE * len(unfetched(wanted.scope, wanted.urls))
+        spending.require_room(user, cost, run.current_project())
         start_reserved(user, wanted)
 
 

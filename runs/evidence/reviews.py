@@ -65,7 +65,7 @@ def _tell_corrector(run: Run, value: Value, before: Assessment, user: User, new:
             else f"You marked {value.label} wrong"
         )
         path = f"{run.get_absolute_url()}#{value.anchor}"
-        message = inbox.Message(f"Review changed: {run}", f"{was}. {user} {now}.", path)
+        message = inbox.Message(f"Review changed: {run}", f"{was}. {user} {now}.", path, run)
         inbox.post(User.objects.get(pk=theirs.by_id), message, send=False)
 
 

@@ -23,7 +23,7 @@ def check_run(request: Request, run_id: int) -> HttpResponse:
     estimate = checks.estimate_for(run)
 
     def start() -> Run:
-        checks.start(request.user, estimate)
+        checks.start(request.user, run, estimate)
         return run
 
     return guard.press(request, start, lambda: guard.price(estimate.cost))

@@ -1,5 +1,6 @@
 from django.db import models
 
+from runs.models.project import Work
 from runs.models.user import User
 
 
@@ -19,6 +20,10 @@ class Notification(models.Model):
 
     def __str__(self) -> str:
         return self.title
+
+    @property
+    def about(self) -> Work | None:
+        return self.run or self.table
 
 
 class Destination(models.Model):

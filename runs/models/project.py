@@ -38,3 +38,14 @@ class Work(models.Model):
 
     class Meta:
         abstract = True
+
+    def current_project(self) -> Project | None:
+        """Inside `write_lock`, for work that inherits it: this may have moved since it was read."""
+        if self.pk:
+            self.refresh_from_db(fields=["project"])
+        return self.project
+
+    def may_refer_to(self, other: "Work") -> bool:
+        """Whether everyone who sees this also sees the other."""
+        is_beside = other.project_id == self.project_id
+        return is_beside or not (other.project and other.project.is_private)

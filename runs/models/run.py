@@ -129,6 +129,9 @@ class Run(Work):
             models.Index(fields=["owner", "id"], name="run_by_owner"),
             models.Index(fields=["project", "id"], name="run_by_project"),
             models.Index(
+                fields=["fingerprint"], condition=Q(project__isnull=False), name="run_by_question"
+            ),
+            models.Index(
                 fields=["thread"], condition=Q(thread__isnull=False), name="run_by_thread"
             ),
             models.Index(
@@ -149,7 +152,7 @@ class Run(Work):
         earlier = self.previous
         while earlier and earlier.status != Status.COMPLETED:
             earlier = earlier.previous
-        return earlier
+        return earlier if earlier and self.may_refer_to(earlier) else None
 
     @staticmethod
     def id_at(moment: datetime) -> int:

@@ -45,6 +45,11 @@ class Schedule(Work):
         return reverse("schedule", args=[self.pk])
 
     @property
+    def subject(self) -> Run | Table:
+        """What it repeats, whose project it shares."""
+        return self.table or self.run
+
+    @property
     def run(self) -> Run:
         """The origin of one that has no table."""
         assert self.origin

@@ -8,6 +8,7 @@ from django.core.mail import send_mail
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from runs.core import permissions
 from runs.core.backoff import backoff
 from runs.models import Delivery, SeltzHealth
 from runs.notifications import destinations
@@ -50,9 +51,13 @@ def send_next() -> bool:
 
 
 def _no_longer_wanted(delivery: Delivery) -> str:
+    user, about = delivery.notification.user, delivery.notification.about
+    project = about.project if about else None
+    is_private = project and project.is_private
+    if is_private and (delivery.destination or not permissions.can_read(user, project)):
+        return "Stopped: its work has become private."
     if delivery.destination:
         return "" if delivery.destination.is_active else "Stopped: the destination is inactive."
-    user = delivery.notification.user
     is_wanted = user.is_active and user.wants_email and user.email
     return "" if is_wanted else "Stopped: its owner no longer gets e-mail."
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from runs.core import cancel, lifecycle, permissions, submit
+from runs.core import cancel, lifecycle, permissions, project_choice, submit
 from runs.core.lock import write_lock
 from runs.models import Run, User
 from runs.research import threads
@@ -21,7 +21,8 @@ def ask(user: User, asked: submit.RunRequest) -> Run:
                     asked = replace(asked, title=earlier.own_title)
                     link = getattr(earlier, "follow_up", None)
         run = submit.submit(user, asked)[0]
-        if link:
+        project_choice.remember(user, asked.project)
+        if link and link.parent.project == run.project:
             threads.join(run, link)
     return run
 

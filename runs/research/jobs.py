@@ -42,4 +42,4 @@ def message_for(run: Run) -> Message | None:
         detail = f"{run.cancelled_by} cancelled it."
     elif run.status == Status.CANCELLED and run.seltz_id is None:
         return None
-    return Message(f"{run.outcome.capitalize()}: {run}", detail, run.get_absolute_url())
+    return Message(f"{run.outcome.capitalize()}: {run}", detail, run.get_absolute_url(), run)

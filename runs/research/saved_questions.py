@@ -14,6 +14,7 @@ def run_request(saved: SavedQuestion) -> RunRequest:
 def shown(saved: SavedQuestion) -> guard.Shown:
     return guard.price(run_request(saved).price) | {
         "question": guard.version(saved.name, saved.query),
+        "project": guard.version(saved.project_id),
         "list of fields": guard.version(saved.output_schema),
     }
 
@@ -22,6 +23,7 @@ def save(user: User, saved: SavedQuestion, name: str, asked: RunRequest) -> Save
     permissions.require_manager(user, saved, "change")
     saved.name, saved.query, saved.check_budget = name, asked.query, asked.check_budget
     saved.output_schema, saved.effort = asked.output_schema, asked.effort
+    saved.project = asked.project
     saved.save()
     return saved
 

@@ -71,7 +71,8 @@ def follow_up(
     user: User, parent: Run, asked: submit.RunRequest, question: str, passage: str
 ) -> Run:
     with write_lock():
-        run = submit.submit(user, replace(asked, title=question))[0]
+        asked = replace(asked, title=question, project=parent.current_project())
+        run = submit.submit(user, asked)[0]
         join(run, FollowUp(parent=parent, question=question, passage=passage))
     return run
 

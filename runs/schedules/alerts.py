@@ -1,8 +1,12 @@
 """What a schedule watches, whom it tells, and what it says of a run."""
 
+from collections.abc import Iterable
+
 from django.urls import reverse
 
+from runs.core import permissions
 from runs.models import Run, Schedule, Status, User
+from runs.notifications import inbox
 from runs.notifications.inbox import Message
 from runs.results import fields
 from runs.schedules import compare
@@ -28,8 +32,14 @@ def watchable(schedule: Schedule) -> dict[str, str]:
 
 def people(schedule: Schedule) -> list[User]:
     """With nobody chosen, or none of them left, its owner."""
-    chosen = schedule.recipients.filter(is_active=True).order_by("username") if schedule.pk else []
+    readers = permissions.readers(schedule.project).order_by("username")
+    chosen = readers.filter(pk__in=schedule.recipients.all()) if schedule.pk else []
     return sorted(chosen, key=lambda user: user != schedule.owner) or [schedule.owner]
+
+
+def tell(schedule: Schedule, message: Message, also: Iterable[User] = ()) -> None:
+    told = dict.fromkeys([*also, *people(schedule)])
+    inbox.post_to_all(told, message._replace(about=message.about or schedule.subject))
 
 
 def about(schedule: Schedule, run: Run) -> tuple[Message | None, dict[str, str]] | None:

@@ -5,9 +5,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from runs.core import permissions
 from runs.core.forms import time_zone_choices
 from runs.evidence.budgets import PAGES_OF_A_ROW, BudgetForm
-from runs.models import Schedule, User
+from runs.models import Schedule
 from runs.schedules import alerts
 from runs.schedules.recurrence import RUNS_A_MONTH
 
@@ -35,7 +36,7 @@ class ScheduleForm(BudgetForm):
         if schedule.table_id:
             self.usual_pages = PAGES_OF_A_ROW
         self.watchable = alerts.watchable(schedule)
-        team = User.objects.filter(is_active=True).order_by("username")
+        team = permissions.readers(schedule.subject.project).order_by("username")
         self.team = {str(user.pk): str(user) for user in team}
         kept = ("every", "weekday", "day", "at", "only_changes", "threshold", "check_budget")
         initial = {name: getattr(schedule, name) for name in kept} | {

@@ -68,6 +68,8 @@ def _fire(schedule: Schedule) -> None:
 def _obstacle(schedule: Schedule) -> str:
     if not permissions.can_submit(schedule.owner):
         return f"{schedule.owner} has been deactivated or made a viewer."
+    if not permissions.can_read(schedule.owner, schedule.project):
+        return f"{schedule.owner} is no longer a member of its project."
     if not permissions.can_manage(schedule.owner, schedule):
         return f"{schedule.owner} may no longer change its table."
     return ""
@@ -77,7 +79,7 @@ def _pause(schedule: Schedule, because: str) -> None:
     schedule.paused_because = because
     schedule.save()
     message = Message(f"Paused: {schedule}", because, schedule.get_absolute_url())
-    inbox.post_to_all(dict.fromkeys([schedule.owner, *alerts.people(schedule)]), message)
+    alerts.tell(schedule, message, also=[schedule.owner])
 
 
 def unannounced() -> QuerySet[Run]:
@@ -98,7 +100,7 @@ def announce_next() -> bool:
             run, None
         ):
             if message:
-                inbox.post_to_all(alerts.people(schedule), message)
+                alerts.tell(schedule, message)
             if run.owner and Run.objects.filter(pk=run.pk, is_end_seen=True).exists():
                 inbox.mark_read(run.owner, path=run.get_absolute_url())
             if run.status != Status.CANCELLED:
@@ -126,7 +128,7 @@ def digest_next() -> bool:
         elif (schedule := Schedule.objects.filter(batches=batch).first()) and tables.close(batch):
             counts = progress.of(batch)
             if message := digests.message(digest, schedule, counts):
-                inbox.post_to_all(alerts.people(schedule), message)
+                alerts.tell(schedule, message)
             if counts.done or counts.failed:
                 _count_outcome(schedule, has_result=bool(counts.done))
     return True

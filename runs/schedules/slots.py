@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from runs.core import guard, permissions, spending
 from runs.core.lock import write_lock
+from runs.core.refusal import Refused
 from runs.models import Run, Schedule, Table, User
 from runs.research import efforts
 from runs.schedules import work
@@ -24,6 +25,7 @@ def existing(run: Run, user: User) -> Schedule | None:
     """The schedule that made this run, or the person's own of the very same question."""
     same = Schedule.objects.filter(
         owner=user,
+        project=run.project,
         origin__fingerprint=run.fingerprint,
         origin__effort__in=efforts.spellings(run.effort),
     )
@@ -48,7 +50,7 @@ def shown(schedule: Schedule) -> guard.Shown:
 def limit_in_the_way(schedule: Schedule, price: Decimal) -> str:
     """As the limits stand now, which may not be as they stood when it paused."""
     try:
-        spending.require_room(schedule.owner, price)
+        spending.require_room(schedule.owner, price, schedule.project)
     except spending.OverLimit as error:
         return str(error)
     return ""
@@ -88,6 +90,7 @@ def create(draft: Schedule, time_zone: str, recipients: list[int], **rule: Any) 
         if earlier := of_table(table) if table else existing(draft.run, user):
             return earlier
         set_time_zone(user, time_zone)
+        rule["project"] = draft.subject.current_project()
         plan(schedule := Schedule(origin=draft.origin, table=table, owner=user, **rule))
         schedule.recipients.set(recipients)
     return schedule
@@ -110,14 +113,20 @@ def edit(
 
 def pause(user: User, schedule: Schedule) -> None:
     permissions.require_manager(user, schedule, "pause")
+    halt(user, schedule, f"{user} paused it.")
+
+
+def halt(user: User, schedule: Schedule, because: str) -> None:
     with write_lock():
-        _update(schedule, paused_because=f"{user} paused it.")
+        _update(schedule, paused_because=because)
         work.stop_unsent(user, schedule)
 
 
 def resume(user: User, schedule: Schedule) -> Schedule:
     permissions.require_manager(user, schedule, "resume")
-    _update(schedule, paused_because="", failures=0)
+    if schedule.project and schedule.project.is_archived:
+        raise Refused(f"The project “{schedule.project}” is archived. Restore that first.")
+    _update(schedule, paused_because="", failures=0, is_archived=False)
     return schedule
 
 

@@ -1,14 +1,16 @@
 import contextlib
+from decimal import Decimal
 from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from runs.core import guard, permissions
+from runs.core import archive, guard, permissions
 from runs.core.errors import error_page
 from runs.core.http import Request
 from runs.core.refusal import Refused
@@ -26,12 +28,13 @@ RUNS_PER_PAGE = 15
 
 
 def index(request: Request) -> HttpResponse:
-    schedules = list(permissions.schedules(request.user).order_by("-id"))
-    return render(
-        request,
-        "schedules/list.html",
-        {"schedules": [(schedule, work.usual_price(schedule)) for schedule in schedules]},
-    )
+    listed, has_archive = archive.listed(request, permissions.schedules(request.user))
+    context = {"schedules": summaries(listed), "has_archive": has_archive}
+    return render(request, "schedules/list.html", context)
+
+
+def summaries(schedules: QuerySet[Schedule]) -> list[tuple[Schedule, Decimal]]:
+    return [(schedule, work.usual_price(schedule)) for schedule in schedules.order_by("-id")]
 
 
 def show(request: Request, schedule_id: int) -> HttpResponse:

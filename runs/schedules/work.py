@@ -95,6 +95,7 @@ def start(user: User, schedule: Schedule, plan: Plan | None, slot: date | None) 
         previous,
         origin.own_title,
         check_budget=schedule.check_budget,
+        project=schedule.current_project(),
     )
     key = slot_key(schedule, slot) if slot else None
     return submit.submit(user, asked, key, schedule=schedule)[0]

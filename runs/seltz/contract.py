@@ -19,6 +19,7 @@ class Create:
     query: str
     output_schema: dict[str, Any] | None
     effort: str | None
+    project: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,8 +40,9 @@ def read_object(body: bytes, known: Collection[str]) -> dict[str, Any]:
     return data
 
 
-def read_create(body: bytes, efforts: Collection[str]) -> Create:
-    data = read_object(body, ("query", "output_schema", "effort"))
+def read_create(body: bytes, efforts: Collection[str], takes_project: bool = False) -> Create:
+    """Only the dashboard's own API knows projects."""
+    data = read_object(body, ("query", "output_schema", "effort", *["project"] * takes_project))
     query, schema, effort = data.get("query"), data.get("output_schema"), data.get("effort")
     if not isinstance(query, str) or not query.strip():
         raise InvalidRequest("`query` must be a string with a question in it")
@@ -51,7 +53,9 @@ def read_create(body: bytes, efforts: Collection[str]) -> Create:
             raise InvalidRequest(f"`output_schema.type` must be one of {', '.join(FORMAT_TYPES)}")
         if schema["type"] == "json_schema" and not isinstance(schema.get("json_schema"), dict):
             raise InvalidRequest("`output_schema.json_schema` must be an object")
-    return Create(query, schema, effort)
+    if not isinstance(project := data.get("project"), str | exactjson.Number | None):
+        raise InvalidRequest("`project` must be a project’s id or name")
+    return Create(query, schema, effort, None if project is None else str(project))
 
 
 def read_fetch(body: bytes) -> Fetch:

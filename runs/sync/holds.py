@@ -15,7 +15,7 @@ MAX_WAIT = timedelta(days=1)
 def hold_if_needed(run: Run) -> bool:
     """The last look before it is sent, under the write lock. A batch's runs are held together."""
     responsible = run.released_by or run.owner
-    if responsible and not permissions.can_submit(responsible):
+    if responsible and not permissions.can_work_in(responsible, run.project):
         because = Hold.OWNER
     elif _has_waited_too_long(run):
         because = Hold.WAITED
@@ -47,9 +47,9 @@ def announce(runs: QuerySet[Run]) -> None:
 
 def ask_for_decision(run: Run, message: inbox.Message, of_admins: bool = False) -> None:
     """Team channels hear of it once, and never of a script's run."""
-    is_owners = not of_admins and run.owner and permissions.can_submit(run.owner)
+    is_owners = not of_admins and run.owner and permissions.can_work_in(run.owner, run.project)
     for at, user in enumerate([run.owner] if run.owner and is_owners else permissions.admins()):
-        inbox.post(user, message, send=at == 0 and not run.from_api)
+        inbox.post(user, message._replace(about=run), send=at == 0 and not run.from_api)
 
 
 def _has_waited_too_long(run: Run) -> bool:

@@ -115,7 +115,12 @@ def _adopt(run: Run) -> int:
 def _import(envelope: Envelope) -> int:
     now = timezone.now()
     run_id = _free_id(Run.id_at(min(envelope.created_at or now, now)))
-    ask = submit.RunRequest(envelope.query, envelope.output_schema, envelope.effort)
+    # It may be a private question of ours that we gave up on, and that started after all.
+    twins = Run.objects.filter(fingerprint=fingerprint(envelope.query), project__isnull=False)
+    project = next((twin.project for twin in twins.filter(project__is_private=True)[:1]), None)
+    ask = submit.RunRequest(
+        envelope.query, envelope.output_schema, envelope.effort, project=project
+    )
     return submit.insert([ask], run_id)[0].id
 
 

@@ -35,7 +35,7 @@ def new_table(owner: User, name: str, file: File, asked: RunRequest) -> Plan:
     naming.is_name = True
     # Never the question: a table's name is public once it is shared.
     name = name or file.name.rpartition(".")[0] or f"{naming.name} table"
-    table = Table(owner=owner, name=Run.title_for(name))
+    table = Table(owner=owner, name=Run.title_for(name), project=asked.project)
     plan = Plan(table, BatchKind.FIRST, columns, [], [])
     inputs = list(columns)
     add_question(plan, asked)

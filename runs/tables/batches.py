@@ -1,13 +1,23 @@
 """Starting and stopping a batch. A request only records it and reserves its money."""
 
 from collections import defaultdict
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
 from django.db.models import F, Q
 from django.utils import timezone
 
-from runs.core import cancel, guard, lifecycle, permissions, release, spending, submit
+from runs.core import (
+    cancel,
+    guard,
+    lifecycle,
+    permissions,
+    project_choice,
+    release,
+    spending,
+    submit,
+)
 from runs.core.lock import mark_changed, write_lock
 from runs.core.refusal import Refused
 from runs.models import AT_SELTZ, Batch, BatchKind, Row, Schema, Slice, Table, User
@@ -24,7 +34,10 @@ def start(user: User, plan: Plan, trial: bool = False, **fields: Any) -> Batch:
         if table.pk:
             require_unchanged(table)
         else:
+            if table.source:
+                table.project = table.source.current_project()
             table.save()
+            project_choice.remember(user, table.project)
         for question in (q for q in plan.questions if not q.pk):
             question.table, question.schema = table, Schema.of(question.output_schema)
             question.save()
@@ -61,7 +74,7 @@ def create(
     **fields: Any,
 ) -> Batch:
     with write_lock():
-        spending.require_room(user, cost)
+        spending.require_room(user, cost, table.current_project())
         batch = Batch.objects.create(
             table=table, owner=user, kind=kind, reserved=cost, to_announce=True, **fields
         )
@@ -84,7 +97,7 @@ def search(user: User, table: Table, asked: submit.RunRequest) -> Batch:
     with write_lock():
         require_unchanged(table)
         batch = create(user, table, BatchKind.SEARCH, Decimal(0), [])
-        submit.submit_all(user, [asked], batch=batch)
+        submit.submit_all(user, [replace(asked, project=table.project)], batch=batch)
     return batch
 
 

@@ -126,6 +126,7 @@ def announce_next() -> bool:
                 f"{'Trial ended' if batch.is_trial else 'Ended'}: {batch}",
                 f"{counts}.",
                 batch.get_absolute_url(),
+                batch.table,
             )
             # A trial is watched as it runs, and the team's one message is kept for the whole.
             inbox.post(

@@ -45,7 +45,7 @@ def new_table(owner: User, run: Run, name: str, asked: RunRequest | None) -> Pla
         columns, fields.label(name_path[-1]), question_key=1, path=list(name_path), is_name=True
     )
     plan = Plan(
-        Table(owner=owner, name=Run.title_for(name or run.title), source=run),
+        Table(owner=owner, name=Run.title_for(name or run.title), source=run, project=run.project),
         BatchKind.FIRST,
         columns,
         [],

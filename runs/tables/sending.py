@@ -2,6 +2,8 @@
 
 from collections import defaultdict
 
+from django.db.models import Q
+
 from runs import exactjson
 from runs.core import cancel, lifecycle, submit
 from runs.core.submit import RunRequest
@@ -39,14 +41,13 @@ def send(
 
 
 def _send_for(batch: Batch, ready: list[tuple[Answer, Filled]], fillers: dict[int, Filler]) -> None:
-    asks: dict[Key, RunRequest] = {}
+    asks, project = dict[Key, RunRequest](), batch.table.current_project()
     for answer, filled in ready:
         question, answer.asked = fillers[answer.question_key].question, filled.digest
         if filled.text:
             budget = batch.check_budget(question.key)
-            ask = RunRequest(
-                filled.text, question.output_schema, question.effort, check_budget=budget
-            )
+            asked = filled.text, question.output_schema, question.effort
+            ask = RunRequest(*asked, check_budget=budget, project=project)
             asks.setdefault((question.key, filled.digest), ask)
     run_ids, wanted = _imported(batch, asks) | _shared(batch, asks), {}
     for key, ask in asks.items():
@@ -83,9 +84,11 @@ def _imported(batch: Batch, asks: dict[Key, RunRequest]) -> dict[Key, int]:
         keys[fingerprint(ask.query)].append(key)
     runs = Run.objects.filter(owner=None, id__gt=Run.id_at(batch.created_at), fingerprint__in=keys)
     found = {}
-    for run in runs.select_related("body"):
+    for run in runs.filter(Q(project=None) | Q(project=batch.table.project)).select_related("body"):
         envelope = Envelope.read(exactjson.loads(run.body.envelope))
         for key in keys[run.fingerprint]:
             if same_options(envelope, asks[key].output_schema, asks[key].effort):
                 found[key] = run.id
+    if found:
+        Run.objects.filter(pk__in=found.values()).update(project=batch.table.project)
     return found

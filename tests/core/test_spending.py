@@ -9,11 +9,11 @@ from tests.conftest import together
 
 
 def test_the_default_limit_and_a_persons_own(analyst):
-    spending.require_room(analyst, 250)
+    spending.require_room(analyst, 250, None)
     with pytest.raises(spending.OverLimit, match=r"analyst’s monthly limit of \$250"):
-        spending.require_room(analyst, 251)
+        spending.require_room(analyst, 251, None)
     analyst.monthly_limit = 300
-    spending.require_room(analyst, 251)
+    spending.require_room(analyst, 251, None)
 
 
 def test_the_teams_limit_is_shown_with_nothing_typed_lost(page, ask, colleague):

@@ -111,7 +111,7 @@ def test_levels_that_are_new_to_us_get_no_time(page, settings):
     settings.SELTZ_PRICES = {"high": Decimal(1), "deep": Decimal(3)}
     form = page.get("/runs/new/")
     assert list(efforts_on(form)[0]) == ["Seltz’s default", "High", "Deep"]
-    assert form.text.count("Time not known") == 3
+    assert form.text.count("Time not known") == 2
 
 
 @pytest.mark.parametrize(

@@ -21,7 +21,8 @@ def start_next() -> bool:
     with lifecycle.locked_run(found.id) as run:
         if not run.check_reserved:  # Another worker came first, or it was unticked meanwhile.
             return True
-        if cited and run.owner and permissions.can_submit(run.owner) and _is_wanted(run):
+        may_spend = run.owner and permissions.can_work_in(run.owner, run.project)
+        if cited and run.owner and may_spend and _is_wanted(run):
             urls = checks.untried(run.scope, cited)
             count = int(run.check_reserved // settings.SELTZ_PAGE_PRICE)
             checks.start_reserved(run.owner, checks.Estimate(run.scope, [run.id], urls[:count]))

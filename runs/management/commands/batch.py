@@ -1,3 +1,4 @@
+from dataclasses import replace
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -13,7 +14,7 @@ from runs.core.refusal import Refused
 from runs.core.submit import RunRequest
 from runs.evidence import budgets
 from runs.management.options import find_user
-from runs.models import User
+from runs.models import Project, Role, User
 from runs.schemas import check
 from runs.schemas.response_format import SchemaError
 from runs.tables import actions, batches, refresh
@@ -39,13 +40,15 @@ class Command(BaseCommand):
             help="check each answer's sources when it finishes, for at most this much",
         )
         parser.add_argument("--refresh", action="store_true", help="ask everything again")
+        parser.add_argument("--project", metavar="NAME_OR_ID", help="for a new table")
         parser.add_argument("--user", metavar="NAME", help="who pays for the batch")
         parser.add_argument("--dry-run", action="store_true", help="only print the questions")
 
     def handle(self, **options: Any) -> None:
         if not options["dry_run"] and not options["user"]:
             raise CommandError("Give --user NAME to submit, or --dry-run to see the questions.")
-        user = User() if options["dry_run"] else find_user(options["user"])
+        # Whoever can run this can read the database, so a dry run needs no name.
+        user = find_user(options["user"]) if options["user"] else User(role=Role.ADMIN)
         try:
             self.describe(plan := _plan(user, **options))
             if options["dry_run"]:
@@ -94,7 +97,10 @@ def _plan(
     budget = Decimal(0) if typed is None else budgets.parse(typed)
     asked = RunRequest(query.strip(), output_schema, options["effort"], check_budget=budget)
     if not table and rows and asked.query and not options["refresh"]:
-        return actions.new_table(payer, "", rows, asked)
+        project = _project(payer, options["project"])
+        return actions.new_table(payer, "", rows, replace(asked, project=project))
+    if table and options["project"]:
+        raise CommandError("A table’s work goes to its own project. Leave --project out.")
     if not table or sum(map(bool, (rows, asked.query, options["refresh"]))) != 1:
         raise CommandError(USAGE)
     if not asked.query and (schema or asked.effort or budget):
@@ -105,3 +111,10 @@ def _plan(
     if rows:
         return actions.new_rows(found, rows)
     return actions.new_question(found, asked) if asked.query else refresh.plan(found)
+
+
+def _project(payer: User, given: str | None) -> Project | None:
+    try:
+        return None if given is None else permissions.find_project(payer, given)
+    except LookupError as error:
+        raise CommandError(str(error)) from None

@@ -7,6 +7,7 @@ from django.http import QueryDict
 
 from runs import exactjson
 from runs.core import permissions, submit
+from runs.core.project_choice import ProjectChoice
 from runs.evidence.budgets import BudgetForm
 from runs.models import User
 from runs.research import efforts
@@ -20,7 +21,7 @@ def readable(output_schema: str) -> str:
     return output_schema
 
 
-class QuestionForm(BudgetForm):
+class QuestionForm(BudgetForm, ProjectChoice):
     """A question, the shape of its answer, an effort, and whether to check its sources."""
 
     data: QueryDict
@@ -77,6 +78,7 @@ class QuestionForm(BudgetForm):
             data["effort"],
             data.get("previous"),
             check_budget=data["check_budget"],
+            project=data.get("project"),
         )
 
 

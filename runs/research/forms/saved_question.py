@@ -5,6 +5,7 @@ from urllib.parse import quote
 from django import forms
 
 from runs.core import submit
+from runs.core.project_choice import ProjectChoice
 from runs.models import SavedQuestion
 from runs.research import placeholders, saved_questions
 from runs.research.forms.ask import QuestionForm
@@ -14,7 +15,7 @@ class SavedQuestionForm(QuestionForm):
     name = forms.CharField(max_length=120)
 
 
-class PlaceholdersForm(forms.Form):
+class PlaceholdersForm(ProjectChoice):
     """Asks for each placeholder of a saved question."""
 
     def __init__(self, saved: SavedQuestion, data: Any) -> None:
@@ -33,4 +34,5 @@ class PlaceholdersForm(forms.Form):
     def run_request(self) -> submit.RunRequest:
         values = {placeholders.key(n): self.cleaned_data[field] for field, n in self.names.items()}
         query = placeholders.Template(self.saved.query).fill(values)
-        return replace(saved_questions.run_request(self.saved), query=query)
+        asked = saved_questions.run_request(self.saved)
+        return replace(asked, query=query, project=self.cleaned_data["project"])

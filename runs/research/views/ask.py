@@ -17,10 +17,12 @@ from runs.research.forms.schema_editor import SchemaEditor
 def new(request: Request) -> HttpResponse:
     permissions.require_submitter(request.user)
     earlier = request.POST.get("previous") or request.GET.get("from")
-    if earlier and permissions.find_run(request.user, earlier).batch_id:
+    repeated = permissions.find_run(request.user, earlier) if earlier else None
+    if repeated and repeated.batch_id:
         return redirect("run_row_again", earlier)
     posted = request.POST if request.method == "POST" else None
     form = AskForm(request.user, posted, initial=initial(request))
+    form.offering_projects(request.user, repeated.project_id if repeated else None)
 
     def shown() -> guard.Shown:
         seen = guard.price_list()
@@ -45,6 +47,8 @@ def edit_schema(request: Request) -> HttpResponse:
 
 def initial(request: Request) -> dict[str, Any]:
     """What a form starts from: an earlier run, a saved question, an example, or nothing."""
+    if project_id := request.GET.get("project"):
+        return {"project": permissions.find(permissions.projects(request.user), project_id).pk}
     if run_id := request.GET.get("from"):
         run = permissions.find_run(request.user, run_id)
         return {
@@ -53,9 +57,11 @@ def initial(request: Request) -> dict[str, Any]:
             "effort": run.effort,
             "check_budget": run.check_budget,
             "previous": run.id,
+            "project": run.project_id,
         }
     if saved_id := request.GET.get("question"):
-        return model_to_dict(permissions.find(permissions.saved_questions(request.user), saved_id))
+        saved = permissions.find(permissions.saved_questions(request.user), saved_id)
+        return model_to_dict(saved, exclude=[] if saved.project_id else ["project"])
     examples = {str(number): example for number, example in enumerate(EXAMPLES, 1)}
     example = examples.get(request.GET.get("example", ""))
     return example._asdict() if example else {}

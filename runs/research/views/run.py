@@ -39,20 +39,23 @@ def _context(request: Request, run: Run) -> dict[str, Any]:
         "cancelled_by": run.cancelled_by,
         "can_replace": permissions.can_replace(request.user, run),
         "can_settle": permissions.can_settle(request.user),
-        "waits_for": None if in_doubt else releasing.identical_in_doubt(run),
+        "waits_for": None if in_doubt else releasing.identical_in_doubt(request.user, run),
         "needs_an_admin": releasing.needs_an_admin(run),
+        "repeats_visible": run.previous and run.may_refer_to(run.previous),
         "thread": threads.of(request.user, run),
     }
     if run.status != Status.COMPLETED:
         return context
     result, check = reading.result_of(run), getattr(run, "source_check", None)
     assessments = reviews.assessments_of(run)
+    reruns = permissions.runs(request.user).filter(previous=run, status=Status.COMPLETED)
+    rerun = reruns.order_by("id").last()
     of_claims = {key: each for key, each in assessments.items() if claims.is_claim(key)}
     return context | {
         "result": current.result(result, assessments),
         "cited_urls": result.cited_urls,
         "predecessor": run.predecessor(),
-        "rerun": run.reruns.filter(status=Status.COMPLETED).order_by("id").last(),
+        "rerun": rerun if rerun and rerun.may_refer_to(run) else None,
         "assessments": {key: each for key, each in assessments.items() if key not in of_claims},
         "claim_assessments": of_claims,
         "wrong": current.wrong_claims(result.report.claims, of_claims),

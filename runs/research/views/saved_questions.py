@@ -6,26 +6,28 @@ from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from runs.core import guard, permissions, submit
+from runs.core import archive, guard, permissions
 from runs.core.http import Request
 from runs.models import SavedQuestion
-from runs.research import saved_questions
+from runs.research import asking, saved_questions
 from runs.research.forms.saved_question import PlaceholdersForm, SavedQuestionForm
 from runs.research.views import ask
 
 
 def index(request: Request) -> HttpResponse:
-    questions = list(permissions.saved_questions(request.user).order_by(Lower("name")))
-    return render(request, "research/saved_question_list.html", {"questions": questions})
+    listed, has_archive = archive.listed(request, permissions.saved_questions(request.user))
+    context = {"questions": list(listed.order_by(Lower("name"))), "has_archive": has_archive}
+    return render(request, "research/saved_question_list.html", context)
 
 
 def use(request: Request, question_id: int) -> HttpResponse:
     saved = _find(request, question_id)
     form = PlaceholdersForm(saved, request.POST or None)
+    form.offering_projects(request.user, saved.project_id)
     done = guard.submit(
         request,
         form,
-        lambda: submit.submit(request.user, form.run_request())[0],
+        lambda: asking.ask(request.user, form.run_request()),
         lambda: _shown(request, question_id),
     )
     context = {"saved": saved, "form": form, "shown": saved_questions.shown(saved)}
@@ -65,7 +67,8 @@ def _shown(request: Request, question_id: int | None) -> guard.Shown:
 
 
 def _edit(request: Request, saved: SavedQuestion, initial: dict[str, Any]) -> HttpResponse:
-    form = SavedQuestionForm(request.POST or None, initial=initial)
+    form = SavedQuestionForm(request.POST or None, initial={"project": None} | initial)
+    form.offering_projects(request.user, saved.project_id)
     done = guard.submit(
         request,
         form,

@@ -9,7 +9,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from runs.core import guard, permissions, spending
+from runs.core import archive, guard, permissions, spending
 from runs.core.http import Request
 from runs.core.ids import parse_id
 from runs.core.refusal import Refused
@@ -35,7 +35,8 @@ from runs.tables.views.pages import find_table
 def new(request: Request) -> HttpResponse:
     permissions.require_submitter(request.user)
     initial = EXAMPLE if "example" in request.GET else ask.initial(request)
-    form = NewTableForm(request.POST or None, request.FILES or None, initial=initial)
+    form = NewTableForm(request.POST or None, request.FILES or None, initial=dict(initial))
+    form.offering_projects(request.user)
 
     def make() -> Plan:
         return actions.new_table(
@@ -182,7 +183,8 @@ def _saved(request: Request) -> dict[str, Any]:
 
 
 def _choices(request: Request) -> dict[str, Any]:
-    return {"saved_questions": list(permissions.saved_questions(request.user).order_by("name"))}
+    offered = permissions.saved_questions(request.user).exclude(archive.IS_ARCHIVED)
+    return {"saved_questions": list(offered.order_by("name"))}
 
 
 def _preview(
@@ -201,7 +203,7 @@ def _preview(
                     lambda: batches.start(request.user, plan, start == "trial"),
                     lambda: plan.shown,
                 )
-            spending.require_room(request.user, plan.cost())
+            spending.require_room(request.user, plan.cost(), plan.table.project)
     except MissingHeader as error:
         context |= {"refusal": str(error), "missing_header": error.header}
     except (Refused, TableError) as error:

@@ -1,5 +1,6 @@
 """The list of tables, a table's grid, and a cell's panel."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -8,7 +9,7 @@ from django.http import Http404, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 
-from runs.core import permissions
+from runs.core import archive, permissions
 from runs.core.http import Request
 from runs.core.ids import parse_id
 from runs.core.live import live_page
@@ -34,18 +35,22 @@ def find_cell(table: Table, row_id: int, key: int) -> tuple[Row, Column]:
 
 
 def index(request: Request) -> HttpResponse:
-    page = Paginator(permissions.tables(request.user).order_by("-id"), TABLES_PER_PAGE).get_page(
-        request.GET.get("page")
-    )
-    tables = [
+    listed, has_archive = archive.listed(request, permissions.tables(request.user))
+    page = Paginator(listed.order_by("-id"), TABLES_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"page": page, "tables": summaries(page), "has_archive": has_archive}
+    return render(request, "tables/list.html", context)
+
+
+def summaries(tables: Iterable[Table]) -> list[tuple[Table, int, bool]]:
+    """Each with its number of rows, and whether it is being worked on."""
+    return [
         (
             table,
             table.rows.filter(removed_at=None).count(),
             table.batches.filter(to_announce=True).exists(),
         )
-        for table in page
+        for table in tables
     ]
-    return render(request, "tables/list.html", {"page": page, "tables": tables})
 
 
 def show(request: Request, table_id: int) -> HttpResponse:

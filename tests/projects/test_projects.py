@@ -1,0 +1,209 @@
+from decimal import Decimal
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from runs.accounts import tokens
+from runs.core import spending
+from runs.models import Delivery, Project, Run, SavedQuestion, Schedule, ShareLink, Table
+from runs.sharing import public_links
+from tests.conftest import fresh
+from tests.support.forms import hidden
+from tests.support.tables import start_batch
+
+TIMING = {"every": "daily", "at": "08:00", "time_zone": "UTC"}
+LIST = {"properties": {"companies": {"items": {"properties": {"name": {}}}}}}
+
+
+def newest():
+    return Run.objects.latest("id")
+
+
+def move(page, project, **items):
+    return page.post("/work/move/", {"project": project.pk if project else ""} | items, follow=True)
+
+
+def test_the_form_offers_no_choice_until_there_is_one_and_remembers_it(page, make_project):
+    assert 'name="project"' not in page.get("/runs/new/").text
+    project = make_project()
+    page.post("/runs/new/", {"query": "q", "project": project.pk})
+    assert newest().project == project
+    assert f'value="{project.pk}" selected' in page.get("/runs/new/").text
+    page.post("/runs/new/", {"query": "q", "project": ""})
+    assert newest().project is None and "selected>Bluebird" not in page.get("/runs/new/").text
+
+
+def test_what_comes_from_private_work_is_private(page, private, finished, tick, webhook):
+    run = finished("Quillfeather", LIST, project=private)
+    page.post(f"/runs/{run.id}/follow-up/", {"query": "And?"})
+    page.post("/runs/new/", {"query": "Again", "previous": run.id})
+    page.post(f"/runs/{run.id}/repeat/", TIMING)
+    page.post(f"/schedules/{Schedule.objects.get().pk}/run/")
+    form = {"query": "Who runs {Name}?"}
+    form |= hidden(page.post(f"/runs/{run.id}/table/", form))
+    page.post(f"/runs/{run.id}/table/", form | {"start": "all"})
+    saved = SavedQuestion.objects.create(name="n", query="q", owner=run.owner, project=private)
+    page.post(saved.get_absolute_url(), {"token": "1"})
+    tick(6, times=6)
+    assert Run.objects.count() == 6 and Run.objects.exclude(batch=None).exists()
+    for kind in (Run, Table, Schedule):
+        assert {work.project for work in kind.objects.all()} == {private}
+    assert run.owner.notifications.count() > 4 and not Delivery.objects.exists()
+    for start in ("runs", "tables", "questions"):
+        assert f'value="{private.pk}" selected' in page.get(f"/{start}/new/?from={run.id}").text
+
+
+def test_by_api_and_command(client, private, analyst, colleague, tmp_path, tick):
+    def create(user, project):
+        body, key = {"query": "q", "project": project}, {"x-api-key": tokens.create(user, "t")}
+        return client.post("/v1/agent/runs", body, "application/json", headers=key)
+
+    for given in (private.pk, str(private.pk), "hushhush"):
+        assert create(analyst, given).json()["project"] == str(private.pk)
+    assert [create(analyst, bad).status_code for bad in ("", [1], True, 1.5)] == [400] * 4
+    assert "No project is called" in create(colleague, private.pk).text
+    (file := tmp_path / "rows.csv").write_text("A\n1\n")
+    arguments = ["batch", file, "--query", "On {A}", "--project", "Hushhush", "--user"]
+    with pytest.raises(CommandError, match="No project is called"):
+        call_command(*arguments, "colleague")
+    call_command(*arguments, "analyst")
+    tick()
+    assert {run.project for run in Run.objects.all()} == {private} and newest().batch
+
+
+def test_a_run_adopted_after_a_lost_create_stays_private(ask, private, seltz, tick):
+    seltz.fail("create", "cut-after")
+    run = ask("A secret", project=private)
+    tick(20, times=8)
+    assert [(r.pk, r.project, r.status) for r in Run.objects.all()] == [
+        (run.pk, private, "completed")
+    ]
+
+
+def test_a_stray_twin_of_a_private_question_is_private_too(finished, private, seltz, tick):
+    finished("A secret", project=private)
+    for query in ("A secret", "Something else"):
+        seltz.start_elsewhere(query)
+    tick(31, times=2)
+    imported = Run.objects.filter(owner=None).values_list("title", "project")
+    assert dict(imported) == {"A secret": private.pk, "Something else": None}
+
+
+def test_moving_takes_what_belongs_together_and_revokes_links(
+    page, private, finished, analyst, tick
+):
+    first, other = finished(), finished("Another")
+    page.post(f"/runs/{first.id}/follow-up/", {"query": "And?"})
+    follow_up = newest()
+    page.post(f"/runs/{first.id}/repeat/", TIMING)
+    table = start_batch(analyst, "A\n1\n2").table
+    tick(6, times=4)
+    row = table.rows.first().answers.get().run
+    for run in (first, other, row):
+        public_links.create(run, analyst, 7)
+    preview = page.post("/work/move/", {"run": [follow_up.id, row.id]})
+    assert "revokes 2 public links" in preview.text and fresh(first).project is None
+    form = hidden(preview) | {"run": [follow_up.id, row.id], "project": private.pk}
+    assert "revoked 2 public links" in page.post("/work/move/", form, follow=True).text
+    assert list(Run.objects.filter(project=None)) == [other]
+    assert Table.objects.get().project == Schedule.objects.get().project == private
+    assert ShareLink.objects.get(revoked_at=None).run == other
+    move(page, None, table=table.pk)
+    assert "the work has changed" in page.post("/work/move/", form | {"token": "2"}).text
+    assert fresh(row).project is None
+
+
+def test_nobody_moves_a_colleagues_work_out_of_their_sight(
+    page, their_page, private, make_project, finished
+):
+    run = finished()
+    their_page.post(f"/runs/{run.id}/follow-up/", {"query": "Theirs"})
+    assert "only colleague or an admin can move" in move(page, private, run=run.id).text
+    assert "only analyst or an admin" in move(their_page, None, run=run.id).text
+    assert not Run.objects.exclude(project=None).exists()
+    move(page, open_project := make_project(), run=run.id)
+    assert newest().project == open_project
+
+
+def test_making_a_project_private_revokes_its_links_once(page, make_project, finished, analyst):
+    run = finished(project=(project := make_project()))
+    edit = f"/projects/{project.pk}/edit/"
+    stale = hidden(page.get(edit))
+    for _ in range(2):
+        public_links.create(run, analyst, 7)
+        page.post(edit, {"name": "Bluebird", "private": "on"})
+    assert [link.state for link in ShareLink.objects.all()] == ["open", "revoked"]
+    assert "went from open to private" in page.post(edit, stale | {"name": "Red"}).text
+
+
+def test_a_name_is_taken_only_by_a_project_that_one_sees(page, their_page, private):
+    assert (
+        "There is a project of that name" in page.post("/projects/new/", {"name": "HUSHHUSH"}).text
+    )
+    form = hidden(their_page.get("/projects/new/")) | {"name": "Hushhush"}
+    assert (
+        their_page.post("/projects/new/", form).url == their_page.post("/projects/new/", form).url
+    )
+    assert Project.objects.count() == 2
+
+
+def test_a_budget_counts_runs_and_checks_and_refuses_the_rest(page, make_project, finished, tick):
+    project = make_project(budget="$1.00")
+    run = finished("Quillfeather", project=project)
+    page.post(f"/runs/{run.id}/check/")
+    tick()
+    assert Decimal("0.50") < spending.spent_on(project) < 1
+    refused = page.post("/runs/new/", {"query": "Kept text", "project": project.pk}).text
+    assert "budget of “Bluebird”" in refused and "Kept text" in refused
+    assert Run.objects.count() == 1
+
+
+def test_archiving_pauses_schedules_and_deletes_nothing(
+    page, their_page, make_project, finished, tick
+):
+    run = finished(project=(project := make_project()))
+    page.post(f"/runs/{run.id}/repeat/", TIMING)
+    assert their_page.post(f"/projects/{project.pk}/archive/").status_code == 403
+    page.post(f"/projects/{project.pk}/archive/")
+    schedule = Schedule.objects.get()
+    page.post(f"/schedules/{schedule.pk}/resume/")
+    assert "is archived" in page.post(f"/runs/{run.id}/follow-up/", {"query": "And?"}).text
+    assert run.title not in page.get("/schedules/").text
+    assert run.title in page.get("/schedules/?archived=1").text
+    page.post(f"/projects/{project.pk}/restore/")
+    tick(86_400, times=2)
+    assert list(Run.objects.all()) == [run] and run.title in page.get("/schedules/").text
+
+
+def test_archiving_many_items(page, their_page, analyst, finished):
+    run, table = finished(), start_batch(analyst, "A\n1").table
+    page.post(f"/tables/{table.pk}/schedule/", TIMING)
+    ticked = {"run": run.id, "table": table.pk}
+    assert their_page.post("/work/archive/", ticked).status_code == 409
+    page.post("/work/archive/", ticked)
+    assert fresh(run).is_archived and Schedule.objects.get().paused_because
+    assert table.get_absolute_url() not in page.get("/tables/").text
+    page.post("/work/restore/", ticked)
+    assert not fresh(run).is_archived and table.get_absolute_url() in page.get("/tables/").text
+
+
+def test_nothing_is_spent_for_someone_who_was_removed(
+    their_page, private, colleague, finished, tick, ask
+):
+    private.members.add(colleague)
+    run = finished(by=colleague, project=private)
+    their_page.post(f"/runs/{run.id}/repeat/", TIMING)
+    queued = ask("Later", by=colleague, project=private)
+    private.members.remove(colleague)
+    tick(86_000, times=2)
+    assert fresh(queued).is_held and "no longer a member" in Schedule.objects.get().paused_because
+    assert run.title not in their_page.get("/notifications/").text
+
+
+def test_an_open_rerun_tells_nothing_of_the_private_run_before_it(finished, private, their_page):
+    secret = finished("Quillfeather", LIST, project=private)
+    rerun = finished("Quillfeather", LIST, previous=secret)
+    again = finished("Quillfeather", LIST, previous=rerun, project=private)
+    html = their_page.get(rerun.get_absolute_url()).text
+    assert str(secret.id) not in html and str(again.id) not in html and "What changed" not in html
+    assert their_page.get(f"/runs/{rerun.id}/compare/").status_code == 404
