@@ -19,13 +19,27 @@ from runs.seltz.envelope import Source
 KEY_PREFIX = "~claim "  # No value's key has a `~` before a letter.
 # An unmarked scrap shorter than this, with no figure, is a label such as "Outlook."
 MIN_LENGTH = 25
+MAX_NAME = 80
+MAX_REOPENED = 4
 _MARK = "\0"  # Where a footnote stands. Markdown's parser lets none through.
-_MARKS = re.compile(r"\s*\0(?:[\s,;]*\0)*")
+_SOURCE_WORDS = (
+    r"(?:sources?|references?|refs?|citations?|bibliography|works cited"
+    r"|来源|参考(?:资料|文献)|出典|출처|المصادر|المصدر)"
+)
+_RUN = r"\0(?:[\s,;，、،]*\0)*"
+# With any brackets that hold nothing else. Starting only where space does keeps it linear.
+_MARKS = re.compile(
+    rf"(?:(?<!\s)\s++)?(?:[(\[（](?:(?:{_SOURCE_WORDS}|see):? ?)?{_RUN}[)\]）]|{_RUN})", re.I
+)
 # Next to a footnote, a full stop ends the sentence even where it could end an abbreviation.
 _SURE_END = re.compile(r"(?:\0[.!?]|[.!?][\"”’)]? ?\0)\s+(?=[\"“(]?[A-Z0-9])")
-_REFERENCE = re.compile(r"\s*\0\W*\w")  # An entry in a list of sources: "[1] https://…".
+# Those that research is full of, and that the splitter takes for an end before a figure.
+_ABBREVIATION = re.compile(r"\b(?:approx|est|ca|avg|incl|excl|min|max)\. (?=[\d$€£¥~])", re.I)
+_REFERENCE = re.compile(r"\s*\0\W*(?![a-z]+ )\w")  # In a list of sources: "[1] https://…".
+_ITEM = re.compile(r"\s*(?:[\0•·▪◦‣●✓✔→-]|\d+[.)] |[^:.]{1,30}: )")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
-_ONLY_A_LABEL = re.compile(r"\W*(?:(?:sources?|references?|citations?|see|see also)\W*)?", re.I)
+_SOURCES = re.compile(rf"\W*{_SOURCE_WORDS}(?:\(s\))?\W*", re.I)
+_is_label = re.compile(rf"\W*(?:(?:{_SOURCE_WORDS}|see|see also)\W*)?", re.I).fullmatch
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +51,7 @@ class Claim(Value):
     context: str = ""
     """Its heading, its place and the sentence before it."""
     place: str = ""
-    """In a table, such as "Acme, Revenue: ", without which a cell says little."""
+    """In a table or a nested list, such as "Acme, Revenue: ", without which a cell says little."""
 
     @property
     def key(self) -> str:
@@ -79,7 +93,7 @@ def mark(tokens: list[Token], urls: Mapping[int, str]) -> list[Claim]:
         inline.children = []
         for sentence in sentences:
             inner, text = sentence.tokens, sentence.text
-            if sentence.cited and not _ONLY_A_LABEL.fullmatch(text):
+            if sentence.cited and not _is_label(text):
                 seen[text] += 1
                 sources = tuple(Source(n, urls[n]) for n in dict.fromkeys(sentence.cited))
                 key = f"{KEY_PREFIX}{seen[text]} {text}"
@@ -93,51 +107,80 @@ def mark(tokens: list[Token], urls: Mapping[int, str]) -> list[Claim]:
 
 def _blocks(tokens: list[Token]) -> Iterator[tuple[Token, list[_Sentence]]]:
     """Each paragraph, heading or cell that may hold a claim, as sentences."""
-    heading, header, row = "", list[Token](), list[Token]()
+    heading, lead_in, header, row = "", "", list[Token](), list[Token]()
+    items: list[str] = []  # The name of each list item that is open.
     for at, token in enumerate(tokens):
         if token.type == "table_open":
             header = []
         elif token.type == "tr_close":
-            if any(map(_cites, row)):
-                yield from _row(row, header or row, heading)
+            if header and any(map(_cites, [*header, *row])):
+                yield from _row(row, header, heading)
             header, row = header or row, []
+        elif token.tag == "li":
+            items = [*items, ""] if token.nesting > 0 else items[:-1]
         elif token.type == "inline" and tokens[at - 1].tag in ("td", "th"):
             row.append(token)
         elif token.type == "inline":
-            if _cites(token):
-                yield token, _sentences(token, heading)
+            name = _name(token)
+            if _cites(token) and not (items and _SOURCES.fullmatch(lead_in)):
+                yield token, _sentences(token, heading, items[:-1])
             if tokens[at - 1].type == "heading_open":
-                heading = _text(token.children or [])
+                heading = name
+            if items:
+                items[-1] = items[-1] or name
+            else:
+                lead_in = name
 
 
 def _row(
     cells: list[Token], header: list[Token], heading: str
 ) -> Iterator[tuple[Token, list[_Sentence]]]:
-    name, split = _text(cells[0].children or [])[:80], list[list[_Sentence]]()
+    """An unmarked cell takes the footnotes of its row's sources, or else of its column or name."""
+    name, split, of_row = _name(cells[0]), list[list[_Sentence]](), list[int]()
     for cell, top in zip(cells, header, strict=False):
-        place = ", ".join(filter(None, [name if split else "", _text(top.children or [])[:80]]))
-        split.append(_sentences(cell, _joined(heading, place), place and f"{place}: "))
-    # A column of nothing but footnotes speaks for the rest of its row.
-    bare = (s for sentences in split for s in sentences if _ONLY_A_LABEL.fullmatch(s.text))
-    shared = [number for sentence in bare for number in sentence.cited]
-    for sentence in chain.from_iterable(split[1:]):
-        sentence.cited = sentence.cited or shared
+        sentences = _sentences(cell, heading, [name if split else "", _name(top)])
+        if (split and _SOURCES.fullmatch(_name(top))) or _is_label(_name(cell)):
+            of_row += _footnotes(cell.children or [])
+            for sentence in sentences:
+                sentence.cited, sentence.text = [], ""
+        split.append(sentences)
+    of_name = _footnotes(cells[0].children or [])
+    for sentences, top in zip(split[1:], header[1:], strict=False):
+        shared = list(dict.fromkeys(of_row or _footnotes(top.children or []) or of_name))
+        for sentence in sentences:
+            sentence.cited = sentence.cited or shared
     return zip(cells, split, strict=False)
 
 
-def _sentences(inline: Token, context: str, place: str = "") -> list[_Sentence]:
-    found: list[_Sentence] = []
+def _sentences(inline: Token, heading: str, names: list[str]) -> list[_Sentence]:
+    """`names` are those of its row and column, or of the list items that it stands under."""
+    passages: list[list[_Sentence]] = []
     for line in _lines(inline.children or []):
         sentences = _split(line.tokens)
         sentences[-1].after += line.after
         if _REFERENCE.match(_spelled(line.tokens)):
             for sentence in sentences:
                 sentence.cited = []
+        if passages and _goes_on(passages[-1][-1], line.tokens):
+            passages[-1] += sentences
+        else:
+            passages.append(sentences)
+    for sentences in passages:
         _share_last_footnotes(sentences)
-        found += sentences
+    found, place = list(chain.from_iterable(passages)), ", ".join(filter(None, names))
     for before, sentence in zip([_Sentence(), *found], found, strict=False):
-        sentence.context, sentence.place = _joined(context, before.text), place
+        sentence.context = _joined(heading, place, before.text)
+        sentence.place = place and f"{place}: "
     return found
+
+
+def _goes_on(before: _Sentence, line: list[Token]) -> bool:
+    """Whether a line continues the one before, where it could be an item of its own."""
+    spelled = _spelled(line)
+    if _MARK in spelled and _is_label(_text(line)):
+        return True
+    is_item = _ITEM.match(spelled) or any(token.type == "strong_open" for token in line[:2])
+    return before.text.endswith((*".!?。", '"', "”")) and not (before.cited or is_item)
 
 
 def _share_last_footnotes(sentences: list[_Sentence]) -> None:
@@ -170,7 +213,8 @@ def _split(tokens: list[Token]) -> list[_Sentence]:
         end = at + len(_spelling(token))
         while starts and token.nesting >= 0 and starts[-1] < end + token.nesting:
             cut = starts.pop() - at
-            if (cut and token.type != "text") or any(t.type == "link_open" for t in opened):
+            is_held = len(opened) > MAX_REOPENED or any(t.type == "link_open" for t in opened)
+            if is_held or (cut and token.type != "text"):
                 continue
             if cut:
                 sentences[-1].tokens.append(Token("text", "", 0, content=token.content[:cut]))
@@ -178,11 +222,14 @@ def _split(tokens: list[Token]) -> list[_Sentence]:
             _close(sentences[-1], opened)
             sentences.append(_Sentence(list(opened)))
         sentences[-1].tokens.append(token)
-        opened = [*opened, token] if token.nesting > 0 else opened[: len(opened) + token.nesting]
+        if token.nesting > 0:
+            opened.append(token)
+        elif token.nesting < 0:
+            del opened[-1:]
         at = end
     for sentence in sentences:
         sentence.text = _text(sentence.tokens)
-        sentence.cited = [t.meta["id"] for t in sentence.tokens if t.type == "citation"]
+        sentence.cited = _footnotes(sentence.tokens)
     return sentences
 
 
@@ -206,8 +253,9 @@ def _starts(spelled: str) -> list[int]:
         bare_ends.append(bare_ends[-1] + len(piece))
         shifts.append(shifts[-1] + len(marks))
     bare = (s["start_index"] for s in sentencex.get_sentence_boundaries("en", "".join(pieces)))
-    starts = {start + shifts[bisect_right(bare_ends, start) - 1] for start in bare}
+    starts = {start + shifts[bisect_right(bare_ends, start) - 1] for start in bare if start}
     starts |= {sure.end() for sure in _SURE_END.finditer(spelled)}
+    starts -= {short.end() for short in _ABBREVIATION.finditer(spelled)}
     return sorted((start for start in starts if 0 < start < len(spelled)), reverse=True)
 
 
@@ -217,6 +265,17 @@ def _joined(*parts: str) -> str:
 
 def _cites(inline: Token) -> bool:
     return any(token.type == "citation" for token in inline.children or ())
+
+
+def _footnotes(tokens: list[Token]) -> list[int]:
+    return list(dict.fromkeys(token.meta["id"] for token in tokens if token.type == "citation"))
+
+
+def _name(inline: Token) -> str:
+    """Kept, because a column's is asked for at every row."""
+    if "name" not in inline.meta:
+        inline.meta["name"] = _text(inline.children or [])[:MAX_NAME].rstrip(":： ")
+    return str(inline.meta["name"])
 
 
 def _spelling(token: Token) -> str:

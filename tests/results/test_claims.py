@@ -42,6 +42,21 @@ def split(text):
         ("It rose [9]. `a[1]`", []),
         ("|Firm|News|\n|-|-|\n|A|Up 5% [1]<br>A CFO [2]|", [("Up 5%", 1), ("A CFO", 2)]),
         ("|Firm|Staff|Sales|From|\n|-|-|-|-|\n|A|40|$2m [2]|[1]|", [("40", 1), ("$2m", 2)]),
+        ("|Firm|Staff|Source|\n|-|-|-|\n|A|40|Reuters, 2024 [1]|", [("40", 1)]),
+        ("|Firm|Staff|\n|-|-|\n|A [1]|40|", [("A", 1), ("40", 1)]),
+        ("|Firm|Staff [1]|Sales|\n|-|-|-|\n|A|40|$2m|", [("40", 1)]),
+        ("|Source|Share|\n|-|-|\n|Wind|40% [1]|", [("40%", 1)]),
+        ("It rose 5%. It fell 3%.\n[1][2]", [("It rose 5%.", 1, 2), ("It fell 3%.", 1, 2)]),
+        ("It rose 5%\n*Source: [1]*", [("It rose 5%", 1)]),
+        ("> We grew 5%.\n> — Kim [1]", [("We grew 5%.", 1), ("— Kim", 1)]),
+        ("**CEO:** Kim, since 2020.\n**CFO:** Lee [2]", [("CFO: Lee", 2)]),
+        ("[1] says that it rose. It fell [2].", [("says that it rose.", 1), ("It fell.", 2)]),
+        ("## References\n\n1. Report, 2024 [1]\n\n## Next\n\n- Up [2]", [("Up", 2)]),
+        ("**Sources:**\n- Reuters, 3 May 2024 [1]\n\nUp [2].", [("Up.", 2)]),
+        ("Up ([1], [2]). Down (Source: [3]).", [("Up.", 1, 2), ("Down.", 3)]),
+        ("Up (in 2024 [1]). Down [[2]].", [("Up (in 2024).", 1), ("Down.", 2)]),
+        ("利润下降[1]、[2]。", [("利润下降。", 1, 2)]),
+        ("It has approx. 5 plants (est. 2019) [1].", [("It has approx. 5 plants (est. 2019).", 1)]),
     ],
 )
 def test_claims_and_their_sources(text, expected):
@@ -61,6 +76,18 @@ def test_a_cell_knows_its_row_and_column_and_a_repeat_has_its_own_key():
     first, second = report.render(text, URLS).claims
     assert (first.context, second.context) == ("Peers › Acme, Staff", "Peers › Bolt, Staff")
     assert first.key != second.key and claims.named(second.key).text == "40"
+
+
+def test_a_nested_item_knows_the_items_above_it():
+    text = "- **Acme:**\n  - Asia\n    - Staff: 40 [1]\n  - Sales: 5 [1]\n- Bolt has 3 [2]"
+    found = report.render(text, URLS).claims
+    assert [claim.place for claim in found] == ["Acme, Asia: ", "Acme: ", ""]
+    assert found[1].context == "Acme"
+
+
+def test_deep_emphasis_is_not_repeated_for_every_sentence():
+    text = "*a " * 300 + "It rose [1]. " * 300 + " a*" * 300
+    assert len(report.render(text, URLS).html) < 20 * len(text)
 
 
 PIECES = [
