@@ -19,8 +19,8 @@ function light(nodes) {
   for (const node of nodes) node.dataset.lit = "";
 }
 
-/** A footnote in a table's column of sources goes with the first claim of its row. */
-export const claimOf = (footnote) => footnote.closest(".claim") ?? footnote.closest("tr")?.querySelector(".claim");
+/** A footnote in a table's column of sources goes with the first claim of its row that it stands for. */
+export const claimOf = (footnote) => footnote.closest(".claim") ?? footnote.closest("tr")?.querySelector(`.claim[data-cites~="${footnote.textContent}"]`);
 
 /** Where its evidence is, and where its reviews go. */
 export function addressOf(value) {

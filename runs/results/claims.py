@@ -20,7 +20,6 @@ KEY_PREFIX = "~claim "  # No value's key has a `~` before a letter.
 # An unmarked scrap shorter than this, with no figure, is a label such as "Outlook."
 MIN_LENGTH = 25
 MAX_NAME = 80
-MAX_REOPENED = 4
 _MARK = "\0"  # Where a footnote stands. Markdown's parser lets none through.
 _SOURCE_WORDS = (
     r"(?:sources?|references?|refs?|citations?|bibliography|works cited"
@@ -213,8 +212,7 @@ def _split(tokens: list[Token]) -> list[_Sentence]:
         end = at + len(_spelling(token))
         while starts and token.nesting >= 0 and starts[-1] < end + token.nesting:
             cut = starts.pop() - at
-            is_held = len(opened) > MAX_REOPENED or any(t.type == "link_open" for t in opened)
-            if is_held or (cut and token.type != "text"):
+            if (cut and token.type != "text") or any(t.type == "link_open" for t in opened):
                 continue
             if cut:
                 sentences[-1].tokens.append(Token("text", "", 0, content=token.content[:cut]))

@@ -1,7 +1,7 @@
 """A report's Markdown as safe HTML: nothing in it runs, and opening it loads nothing."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import pairwise
@@ -17,6 +17,7 @@ from runs.results import citations, claims, direction, habits, links
 
 # Past its own limit markdown-it drops text. Past ours, which is lower, it becomes a paragraph.
 MAX_NESTING = 20
+MAX_EMPHASIS = 6
 CONTENTS_FROM_LENGTH = 3000
 _VISIBLE = {"citation": "", "image": "", "softbreak": " ", "hardbreak": " "}
 _CUT = "\0"  # The parser lets none through from a report.
@@ -99,12 +100,22 @@ def parse(text: str, urls: Mapping[int, str]) -> list[Token]:
     """`urls` has each source's address by its id."""
     tokens = _md.parse(habits.unfenced(text), {"urls": urls})
     for token in tokens:
+        token.children = token.children and list(_shallow(token.children))
         in_link = False
         for child in token.children or ():
             if child.type == "image":
-                child.meta["in_link"] = in_link
+                child.meta["in_link"], child.children = in_link, None
             in_link = (in_link or child.type == "link_open") and child.type != "link_close"
     return tokens
+
+
+def _shallow(inline: list[Token]) -> Iterator[Token]:
+    """Emphasis has no limit in the parser, and the exports recurse into it."""
+    depth = 0
+    for token in inline:
+        depth += token.nesting
+        if token.tag not in ("em", "strong", "s") or depth + (token.nesting < 0) <= MAX_EMPHASIS:
+            yield token
 
 
 def text_of(tokens: list[Token]) -> str:

@@ -7,7 +7,7 @@ import secrets
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import sign_in, slow_down, start_run, unfold
+from tests.browser.conftest import choose, sign_in, slow_down, start_run, unfold
 
 pytestmark = pytest.mark.full
 
@@ -52,7 +52,7 @@ def test_start_back_start_pays_once(site, open_tab, has_scripts):
 
 def test_double_clicks_and_back_make_one_of_each(tab):
     share = start_run(tab, "Lumenmoss [sandbox: 0s]") + "share/"
-    tab.locator("#share").click()
+    choose(tab, "Share", "Public link…")
     slow_down(tab, 300)
     press(tab, "Make a public link", 2)
     expect(tab.locator(".public-link")).to_have_count(1)

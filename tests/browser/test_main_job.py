@@ -19,7 +19,7 @@ def test_from_the_setup_link_to_a_shared_result(open_tab, tmp_path, request):
     expect(tab.locator(".sandbox")).to_contain_text("SELTZ_API_KEY")
 
     tab.get_by_role("link", name="A table with a source").click()
-    tab.get_by_label("Low").check()
+    tab.get_by_role("radio", name="Low $").check()
     tab.get_by_role("button", name="Start run").dblclick()
     expect_status(tab, "running")
     expect_status(tab, "completed")
@@ -55,7 +55,7 @@ def test_from_the_setup_link_to_a_shared_result(open_tab, tmp_path, request):
     tab.keyboard.press("Enter")
     expect(tab).to_have_url(f"{server.url}/runs/?q=seaweed")
     tab.locator("[data-run] a").click()
-    tab.get_by_role("link", name="Run again").click()
+    choose(tab, "Ask again", "Run again")
     expect(tab.get_by_label("Question", exact=True)).to_have_value(re.compile("^Compare Quill"))
 
 

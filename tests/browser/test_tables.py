@@ -123,7 +123,7 @@ def test_from_a_messy_file_to_a_workbook(tab):
     tab.get_by_label("A CSV, TSV or Excel file").set_input_files(file)
     tab.get_by_label("Question", exact=True).fill("Who runs {Company}? [sandbox: 0s]")
     unfold(tab).get_by_label("Name", exact=True).fill("ceo")
-    tab.get_by_label("Low").check()
+    tab.get_by_role("radio", name="Low $").check()
     press(tab, "Preview")
     expect(tab.locator("#preview")).to_contain_text("198 questions, for about $49.50")
     tab.get_by_role("button", name="Try 3 rows").dblclick()

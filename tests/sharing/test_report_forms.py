@@ -54,3 +54,17 @@ def test_in_word():
     assert [p.text[:2] for p in file.paragraphs if p._p.xpath(".//w:bidi")] == ["1."]
     assert file.paragraphs[-3].hyperlinks[0].url == "https://acme.example/report"
     assert len(file.element.xpath("//w:footnoteReference")) == 1
+
+
+def test_a_footnote_after_a_figure_is_no_power_in_word():
+    file = docx.Document(written("Staff: 40 [1], or **41**[1], in Oslo [1].", sources=SOURCES))
+    assert [p.text for p in file.paragraphs if "Staff" in p.text] == [
+        "Staff: 40\u00a0, or 41\u00a0, in Oslo."
+    ]
+
+
+def test_emphasis_of_any_depth_is_exported():
+    text = "*a " * 2000 + "deep [1]" + " a*" * 2000
+    text += f"\n\n![{text}](https://a.example/)"
+    assert b"deep" in markdown.write([Contents.read(Output(text, "", SOURCES, {}), COVER, {})])
+    assert any("deep" in p.text for p in docx.Document(written(text, sources=SOURCES)).paragraphs)

@@ -135,7 +135,7 @@ class _Writer:
                 return self.file.text(node.content, url, *fonts)
         url = str(node.attrs.get("href", url))
         fonts += (node.type,) if node.type in ("strong", "em", "s", "sub", "sup") else ()
-        children, runs = node.children, []
+        children, runs = [c for c in node.children if c.content or c.type != "text"], []
         for child, after in zip_longest(children, children[1:]):
             is_cited = after is not None and after.type == "citation"
             if is_cited and child.type == "text" and child.content.strip():
@@ -145,6 +145,8 @@ class _Writer:
                 runs.append(self.inline(child, url, *fonts))
             if is_cited and child.type == "citation":
                 runs.append(run(",", "note"))
+            elif is_cited and _ends_in_digit(child):
+                runs.append(run("\u00a0"))  # Hard by a number, a mark reads as a power.
         return "".join(runs)
 
     def data(self, columns: list[SheetColumn], lines: list[Line]) -> Iterator[str]:
@@ -203,6 +205,11 @@ class _Writer:
             yield _heading(title)
         for url, marker in markers.items():
             yield paragraph(run(marker) + self.file.text(url, url), "TableText", indent(1, True))
+
+
+def _ends_in_digit(node: SyntaxTreeNode) -> bool:
+    texts = [part.content for part in node.walk() if part.type == "text"]
+    return "".join(texts).rstrip(" ")[-1:].isdigit()
 
 
 def _heading(text: str, level: int = 1) -> str:
