@@ -3,7 +3,7 @@
 import { all, make } from "./dom.js";
 
 const QUOTABLE = "[data-report], #values, .sheet";
-const OURS = ".team-only, .flag, .menu, .icon, form, input, [hidden], [data-filtered]";
+const OURS = ".team-only, .flag, .menu, .icon, form, input, [popover], [hidden], [data-filtered]";
 const BLOCKS = "p, pre, blockquote, h1, h2, h3, h4, h5, h6, table, ul, ol, dl";
 const KEPT = new Set(["href", "dir", "start"]);
 const AROUND = ".side, .history, .contents, .actions, .needs-script, .unseen";
@@ -44,7 +44,7 @@ export function plainText(node) {
   const inner = [...node.childNodes].map(plainText).join("");
   if (node.matches("br")) return "\n";
   if (node.matches("tr")) return `${[...node.cells].map(cellText).join("\t")}\n`;
-  if (node.matches("dt")) return `${inner}: `;
+  if (node.matches("dt")) return `${inner}:${node.nextElementSibling?.querySelector("table") ? "\n" : " "}`;
   if (node.matches("dd")) return `${inner.trim()}\n`;
   if (node.matches("sup, sub")) return raised(inner, node.tagName);
   if (node.matches("del, s") && inner.trim()) return `~~${inner}~~`;
@@ -92,13 +92,16 @@ function addRemarks(part) {
 /** Replaces each footnote with a marker, and returns the addresses by their markers' numbers. */
 function mark(part) {
   const footnotes = all("a.cite", part).filter((footnote) => footnote.textContent);
-  const numbers = new Map();
+  const [numbers, taken] = [new Map(), new Set()];
   let spare = Math.max(0, ...all(".sources .number").map(({ textContent }) => Number(textContent) || 0), ...footnotes.map(({ textContent }) => Number(textContent) || 0));
   for (const footnote of footnotes) {
     const id = footnote.getAttribute("href").match(/^#source-(\w+)/)?.[1];
     const address = realAddress((id ? sourceAddress(id) : footnote.href) ?? "");
-    const number = (address && numbers.get(address)) || Number(id ?? footnote.textContent) || ++spare;
+    const own = Number(id ?? footnote.textContent);
+    // In a table, each row's report numbers its sources from 1.
+    const number = (address && numbers.get(address)) || (!(address && taken.has(own)) && own) || ++spare;
     if (address) numbers.set(address, number);
+    taken.add(number);
     const space = footnote.closest(".value") && !footnote.previousElementSibling?.matches("[data-marker]") ? " " : "";
     const marker = make(address ? "a" : "span", address ? { href: address } : {}, `[${number}]`);
     marker.dataset.marker = "";

@@ -1,10 +1,13 @@
 """Copying from a report as models write them, and the footnotes of its tables."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from tests.browser.conftest import start_run
 from tests.browser.test_claims import paste
+from tests.browser.test_tables import press, until
 from tests.support.processes import command
 
 pytestmark = pytest.mark.full
@@ -79,3 +82,29 @@ def test_a_quote_says_what_the_report_says(site, tab):
 
     tab.locator("#report td .cite").last.click()
     expect(tab.locator(".claim[data-lit] .words")).to_have_text("$5m")
+
+
+def test_a_copied_table_has_no_menus_and_one_address_for_each_number(tab):
+    def copied(selector):
+        tab.locator(selector).evaluate("node => getSelection().selectAllChildren(node)")
+        return paste(tab, "text/plain")
+
+    tab.goto("/runs/new/?example=2")
+    tab.get_by_label("Question", exact=True).fill("Quillfeather, Lumenmoss [sandbox: 0s]")
+    press(tab, "Start run")
+    expect(tab.locator("#values")).to_be_visible()
+    seen = [copied("#values").split("\n")[1]]
+    press(tab, "Research each row")
+    tab.get_by_label("Question", exact=True).fill("Profile {Name} [sandbox: 0s]")
+    press(tab, "Preview")
+    press(tab, "Ask all")
+    until(tab, "2 done")
+    seen.append(copied(".sheet > table").split("\n")[0])
+
+    tab.goto(tab.url.partition("?")[0] + "share/")
+    press(tab, "Make a public link")
+    tab.goto(tab.locator(".public-link").inner_text())
+    numbers = re.findall(r"^\[(\d+)\] http", copied(".sheet > table"), re.MULTILINE)
+    seen.append(len(numbers) - len(set(numbers)))
+    heading = "Name\tCEO\tEmployees\tRevenue"
+    assert numbers and seen == [heading, f"{heading}\tReport", 0]
