@@ -91,7 +91,7 @@ def _store_pages(run, admin, writer):
     asked = {"asked_by": admin, "asked_at": timezone.now(), "fetched_at": timezone.now(), "cost": 0}
     for url in result.cited_urls(Body.objects.get(run=run).output):
         StoredPage.objects.create(
-            scope=run.scope, url=url, text=writer.output(30_000)["text"], **asked
+            scope=run.scope, run=run, url=url, text=writer.output(30_000)["text"], **asked
         )
 
 

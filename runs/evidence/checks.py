@@ -11,7 +11,7 @@ from django.utils import timezone
 from runs.core import permissions, spending
 from runs.core.lock import mark_changed, write_lock
 from runs.evidence import reading
-from runs.models import Check, Run, SkippedPage, Status, StoredPage, User
+from runs.models import Check, Run, SkippedPage, StoredPage, User
 from runs.results import result
 
 URLS_PER_QUERY = 500
@@ -20,7 +20,8 @@ URLS_PER_QUERY = 500
 @dataclass(frozen=True, slots=True)
 class Estimate:
     scope: str
-    run_ids: list[int]
+    run_id: int
+    """It bears the cost of the pages, also of those that other runs of its batch cite."""
     urls: list[str]
     """Those that would be paid for: not yet fetched, and not on their way."""
 
@@ -33,14 +34,6 @@ def pages_of(run: Run) -> list[str]:
     """Those that a check of it fetches, the most wanted first."""
     output = run.body.output
     return result.cited_urls(output) if run.batch_id else result.read(output).cited_urls
-
-
-def estimate(scope: str, runs: QuerySet[Run]) -> Estimate:
-    completed = runs.filter(status=Status.COMPLETED).select_related("body").iterator(200)
-    cited = {run.id: pages_of(run) for run in completed}
-    return Estimate(
-        scope, list(cited), unfetched(scope, (u for urls in cited.values() for u in urls))
-    )
 
 
 def unfetched(scope: str, urls: Iterable[str]) -> list[str]:
@@ -66,7 +59,7 @@ def _in_parts(urls: list[str]) -> Iterator[list[str]]:
 
 def estimate_for(run: Run) -> Estimate:
     """On its own page, where even a table's answer has its report checked."""
-    return Estimate(run.scope, [run.id], unfetched(run.scope, reading.result_of(run).cited_urls))
+    return Estimate(run.scope, run.id, unfetched(run.scope, reading.result_of(run).cited_urls))
 
 
 def titles(run: Run) -> dict[str, str]:
@@ -103,10 +96,10 @@ def start_reserved(user: User, wanted: Estimate) -> None:
             Check.objects.filter(run__in=skipped.values("run")).update(asked_at=now)
             skipped.delete()
         StoredPage.objects.bulk_create(
-            StoredPage(scope=wanted.scope, url=url, **asked) for url in urls
+            StoredPage(scope=wanted.scope, run_id=wanted.run_id, url=url, **asked) for url in urls
         )
         Check.objects.bulk_create(
-            (Check(run_id=run_id, scope=wanted.scope, asked_at=now) for run_id in wanted.run_ids),
+            [Check(run_id=wanted.run_id, scope=wanted.scope, asked_at=now)],
             update_conflicts=True,
             unique_fields=["run"],
             update_fields=["asked_at"],

@@ -4,6 +4,7 @@ from runs.models.evidence import Check, ClaimExcerpts, Review, SkippedPage, Stor
 from runs.models.follow_up import FollowUp
 from runs.models.notification import Delivery, Destination, Notification
 from runs.models.project import Project, Work
+from runs.models.review_request import ReviewRequest
 from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, Hold, OwnError, Run, Status
 from runs.models.saved_question import SavedQuestion
 from runs.models.schedule import Schedule
@@ -43,6 +44,7 @@ __all__ = [
     "Project",
     "Question",
     "Review",
+    "ReviewRequest",
     "Revision",
     "Role",
     "Row",

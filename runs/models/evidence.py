@@ -15,10 +15,10 @@ class StoredPage(models.Model):
     scope = models.CharField(max_length=30, help_text="See `Run.scope`.")
     url = models.CharField(max_length=2048)
     run = models.ForeignKey(
-        Run, models.PROTECT, null=True, related_name="pages", help_text="That bears its cost."
+        Run, models.PROTECT, related_name="pages", db_index=False, help_text="That bears its cost."
     )
     asked_by = models.ForeignKey(User, models.PROTECT)
-    asked_at = models.DateTimeField(db_index=True)
+    asked_at = models.DateTimeField()
     cost = models.DecimalField(max_digits=9, decimal_places=2)
     due_at = models.DateTimeField(null=True, db_index=True, help_text="None once it is settled.")
     tries = models.PositiveSmallIntegerField(default=0)
@@ -31,7 +31,12 @@ class StoredPage(models.Model):
     text = models.TextField(blank=True)  # Last, so that reading the rest never wades through it.
 
     class Meta:
-        indexes = [models.Index(fields=["scope", "url"], name="page_by_address")]
+        indexes = [
+            models.Index(fields=["scope", "url"], name="page_by_address"),
+            # Costs are added up from these alone, without opening the rows and their long texts.
+            models.Index(fields=["asked_at", "run", "asked_by", "cost"], name="page_by_time"),
+            models.Index(fields=["run", "asked_at", "asked_by", "cost"], name="page_by_run"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["scope", "url"], condition=models.Q(error=""), name="good_page_once"

@@ -223,6 +223,9 @@ class Body(models.Model):
         blank=True, help_text="Seltz's envelope, without its echo of the schema."
     )
 
+    def __str__(self) -> str:
+        return Run.title_for(self.query)
+
     @property
     def output_schema(self) -> str:
         return self.schema.text if self.schema else ""

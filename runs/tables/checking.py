@@ -64,11 +64,8 @@ def start(user: User, table: Table, wanted: Estimate) -> Batch:
 
 
 def take_in(batch: Batch, items: list[Any]) -> None:
-    for scope in dict.fromkeys(scope for _, scope, _ in items):
-        own = [item for item in items if item[1] == scope]
-        wanted = checks.Estimate(
-            scope, [run_id for run_id, *_ in own], [u for *_, urls in own for u in urls]
-        )
+    for run_id, scope, urls in items:
+        wanted = checks.Estimate(scope, run_id, urls)
         checks.start_reserved(batch.owner, wanted)
         batch.reserved = max(batch.reserved - wanted.cost, Decimal(0))
     batch.save(update_fields=["reserved"])

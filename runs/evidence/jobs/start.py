@@ -24,7 +24,7 @@ def start_next() -> bool:
         if cited and run.owner and permissions.can_submit(run.owner) and _is_wanted(run):
             urls = checks.untried(run.scope, cited)
             count = int(run.check_reserved // settings.SELTZ_PAGE_PRICE)
-            checks.start_reserved(run.owner, checks.Estimate(run.scope, [run.id], urls[:count]))
+            checks.start_reserved(run.owner, checks.Estimate(run.scope, run.id, urls[:count]))
             SkippedPage.objects.bulk_create(
                 SkippedPage(run=run, scope=run.scope, url=url) for url in urls[count:]
             )
