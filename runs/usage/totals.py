@@ -1,19 +1,21 @@
-"""A month's estimated spending, by day, person, effort and outcome."""
+"""Estimated spending, by day, project, person, effort and outcome. The database does the adding."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import datetime
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Count, F, Q, Sum
+from django.db import connection
+from django.db.models import Count, Expression, IntegerField, Sum, Value
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 
-from runs.core import spending
-from runs.models import Batch, Run
-
-# Every time zone's day starts on a quarter of an hour.
-QUARTER_HOUR = 15 * 60 * 10**6
+from runs.models import User
+from runs.research import efforts
+from runs.usage import charges
+from runs.usage.charges import Charges, Part
+from runs.usage.selection import Selection
 
 
 @dataclass
@@ -28,50 +30,68 @@ def _totals() -> defaultdict[Any, Total]:
 
 @dataclass
 class Usage:
-    """`whole` is what counts towards the limits: `sent`, `queued` and `source_checks` together.
-    Days and people add up to it, and efforts and outcomes to `sent`."""
+    """Parts, projects and people each add up to `whole`, less `private`. So do efforts and
+    outcomes, less what is reserved."""
 
-    days: dict[date, Total]
-    whole: Total = field(default_factory=Total)
-    sent: Total = field(default_factory=Total)
-    queued: Total = field(default_factory=Total)
-    source_checks: Total = field(default_factory=Total)
+    hidden: Decimal
+    """Of the private projects that the reader is not in, over whole months."""
+    private: Decimal
+    """As much of that as is in `whole`: all or nothing."""
+    whole: Total
+    parts: defaultdict[Part, Total] = field(default_factory=_totals)
+    projects: defaultdict[int | None, Total] = field(default_factory=_totals)
     people: defaultdict[int | None, Total] = field(default_factory=_totals)
     efforts: defaultdict[str, Total] = field(default_factory=_totals)
     outcomes: defaultdict[str, Total] = field(default_factory=_totals)
 
 
-def of(month: date) -> Usage:
-    length = (spending.next_month(month) - month).days
-    usage = Usage({month + timedelta(days=day): Total() for day in range(length)})
-    # A run counts as one once Seltz has it. Until then it only reserves its cost.
-    runs = spending.runs_in(month).filter(Q(seltz_id__isnull=False) | Q(cost__gt=0)).order_by()
-    sums = Count("seltz_id"), Sum("cost")
-    quarters = runs.annotate(quarter=F("id") / QUARTER_HOUR).values_list("quarter")
-    for quarter, sent, cost in quarters.annotate(*sums):
-        day = timezone.localdate(Run.time_of(quarter * QUARTER_HOUR))
-        _add(sent, cost, usage.days[day])
-    kinds = runs.values_list("owner", "effort", "status", "stop_reason")
-    for owner, effort, status, reason, sent, cost, count in kinds.annotate(*sums, Count("id")):
-        _add(sent, cost, usage.whole, usage.people[owner])
-        if sent:
-            outcome = Run(status=status, stop_reason=reason).outcome
-            _add(sent, cost, usage.sent, usage.efforts[effort], usage.outcomes[outcome])
-        else:
-            _add(count, cost, usage.queued)
-    if month == spending.this_month():
-        today = usage.days[timezone.localdate()]
-        batches = Batch.objects.filter(reserved__gt=0).values_list("owner", "reserved")
-        for owner, cost in (*batches, *spending.reserved_for_checks().items()):
-            _add(0, cost, today, usage.whole, usage.people[owner], usage.queued)
-    pages = spending.pages_in(month).values_list("asked_by", "asked_at").annotate(Sum("cost"))
-    for person, asked_at, cost in pages:
-        day = timezone.localdate(asked_at)
-        _add(0, cost, usage.days[day], usage.whole, usage.people[person], usage.source_checks)
+def of(user: User, selection: Selection) -> Usage:
+    hidden = charges.hidden_from(user, selection)
+    private = charges.private_line(selection, hidden)
+    usage = Usage(hidden, private, Total(0, private))
+    for each in charges.seen_by(user, selection):
+        kinds = () if each.part == Part.RESERVED else (f"{each.run}effort", each.outcome)
+        for project, person, *kind, count, cost in _sums(each, each.project, each.person, *kinds):
+            into = [usage.parts[each.part], usage.projects[project], usage.people[person]]
+            if kind:
+                into += usage.efforts[kind[0] or efforts.DEFAULT], usage.outcomes[kind[1]]
+            _add(each, count, cost, usage.whole, *into)
     return usage
 
 
-def _add(runs: int, cost: Decimal, *totals: Total) -> None:
+def by_period(user: User, selection: Selection) -> dict[Selection, Total]:
+    periods = selection.periods()
+    totals = [Total() for _ in periods]
+    for each in charges.seen_by(user, selection):
+        for number, count, cost in _sums(each, _period_number(each, periods)):
+            _add(each, count, cost, totals[number])
+    return dict(zip(periods, totals, strict=True))
+
+
+def _sums(each: Charges, *by: str | Expression) -> list[tuple[Any, ...]]:
+    found = each.rows.values_list(*by).annotate(count=Count("*"), sum=Sum(each.amount))
+    return [row for row in found if row[-2]]  # Grouping by a constant gives a row even of nothing.
+
+
+def _period_number(each: Charges, periods: list[Selection]) -> Expression:
+    """A binary search in SQL. Days differ in length, and SQLite knows no time zones."""
+    if not each.time:
+        return Value(sum(period.until < timezone.localdate() for period in periods))
+    column, bounds = f"{each.rows.model._meta.db_table}.{each.time}", list[object]()
+
+    def search(low: int, high: int) -> str:
+        if high - low == 1:
+            return f"({low} + 0)"  # Alone, a number would name a column to group by.
+        bound = each.bound(periods[middle := (low + high) // 2].since)
+        is_time = isinstance(bound, datetime)
+        bounds.append(connection.ops.adapt_datetimefield_value(bound) if is_time else bound)  # type: ignore[arg-type]
+        return f"CASE WHEN {column} < %s THEN {search(low, middle)} ELSE {search(middle, high)} END"
+
+    return RawSQL(search(0, len(periods)), bounds, IntegerField())
+
+
+def _add(each: Charges, count: int, cost: Decimal, *totals: Total) -> None:
+    cost = charges.cents(cost)
     for total in totals:
-        total.runs += runs
+        total.runs += count if each.part == Part.RESEARCH else 0
         total.cost += cost

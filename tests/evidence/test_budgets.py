@@ -1,6 +1,7 @@
 """Checking sources when a run finishes."""
 
 import re
+from datetime import date
 from decimal import Decimal
 
 import pytest
@@ -26,6 +27,7 @@ from runs.models import (
 )
 from runs.tables import jobs as tables
 from runs.usage import totals
+from runs.usage.selection import Selection
 from runs.worker.jobs import JOBS
 from tests.conftest import fresh, together
 from tests.evidence.test_checks import OUTPUT, verdicts
@@ -68,7 +70,9 @@ def test_it_reserves_the_most_and_pays_for_what_is_cited(page, analyst, tick, se
     page.post("/runs/new/", {"query": "Quillfeather", "check_sources": "on"})
     run = Run.objects.get()
     assert spending.spent(analyst) == spending.spent(None) == Decimal("0.90")
-    assert totals.of(spending.this_month()).whole.cost == Decimal("0.90")
+    assert totals.of(analyst, Selection(date(2027, 3, 1), date(2027, 3, 31))).whole.cost == Decimal(
+        "0.90"
+    )
     tick(), seltz.edit(fresh(run).seltz_id, output=OUTPUT), tick(11), tick(times=3)
     assert verdicts(page, run)["ceo"] == "found"
     assert spending.spent(analyst) == Decimal("0.52")  # The PDF costs nothing.
