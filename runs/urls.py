@@ -7,5 +7,6 @@ register_converter(IdConverter, "id")
 FEATURES = (
     *("research", "notifications", "evidence", "tables", "schedules"),
     *("sharing", "projects", "usage", "accounts", "api", "core"),
+    "review_requests",
 )
 urlpatterns = [path("", include(f"runs.{feature}.urls")) for feature in FEATURES]

@@ -11,6 +11,7 @@ from runs.models import (
     Batch,
     Notification,
     Project,
+    ReviewRequest,
     Role,
     Run,
     SavedQuestion,
@@ -72,6 +73,12 @@ def stored_pages(user: User) -> QuerySet[StoredPage]:
 def notifications(user: User) -> QuerySet[Notification]:
     """Those of work that has since been hidden from them are left out."""
     return visible(user, visible(user, user.notifications.all(), "run__project"), "table__project")
+
+
+def review_requests(user: User) -> QuerySet[ReviewRequest]:
+    """Those that they made or were sent."""
+    own = ReviewRequest.objects.filter(Q(asked_by=user) | Q(reviewer=user))
+    return visible(user, visible(user, own, "run__project"), "table__project")
 
 
 def readers(project: Project | None) -> QuerySet[User]:

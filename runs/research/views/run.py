@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST
 from django_htmx.http import trigger_client_event
 
 from runs.core import cancel as cancelling
-from runs.core import guard, health, permissions
+from runs.core import guard, health, permissions, spending
 from runs.core import release as releasing
 from runs.core.http import Request
 from runs.core.live import live_page
@@ -17,6 +17,7 @@ from runs.research import asking, status_text, threads
 from runs.research.forms.ask import TitleForm
 from runs.research.views import follow_up
 from runs.results import claims
+from runs.review_requests import requests
 
 
 def show(request: Request, run_id: int) -> HttpResponse:
@@ -59,6 +60,8 @@ def _context(request: Request, run: Run) -> dict[str, Any]:
         "titles": checks.titles(run),
         "follow_up_form": follow_up.form_for(run),
         "stored": checks.stored_pages(run, result.cited_urls) if check or run.batch_id else {},
+        "checks_cost": spending.total(run.pages.all()) if check else 0,
+        "review_requests": requests.for_page(request.user, run),
         "is_checked": check is not None,
         "checking": checks.progress(run.scope) if check and check.asked_at else None,
         "estimate": checks.estimate_for(run),

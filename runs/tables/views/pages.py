@@ -17,6 +17,7 @@ from runs.evidence import views as evidence
 from runs.models import Column, Row, Table
 from runs.notifications import inbox
 from runs.research import status_text
+from runs.review_requests import requests
 from runs.tables import checking, grid, history, rebuild
 from runs.tables.view import PAGE_SIZE, STATES, View
 
@@ -71,6 +72,7 @@ def _context(request: Request, table: Table) -> dict[str, Any]:
         "counts": view.counts(),
         "batches": shown,
         "offer": grid.offer(table) if table.source_id else None,
+        "review_requests": requests.for_page(request.user, table),
         "being_checked": checking.under_way(table),
     }
 
