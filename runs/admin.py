@@ -7,6 +7,7 @@ from django.urls import reverse_lazy
 
 import runs.accounts.admin
 import runs.notifications.admin
+import runs.projects.admin
 import runs.research.admin
 import runs.schedules.admin
 import runs.sharing.admin

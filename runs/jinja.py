@@ -7,6 +7,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib.messages import get_messages
 from django.http import HttpRequest
+from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
@@ -91,3 +92,9 @@ def page_context(request: HttpRequest) -> dict[str, Any]:
     user = request.user
     unread = inbox.unread(user) if isinstance(user, User) else 0
     return {"user": user, "unread": unread, "seltz": health.for_request(request)}
+
+
+def admin_context(request: HttpRequest) -> dict[str, Any]:
+    """Django's templates cannot include one of Jinja's."""
+    context = {"request": request, "seltz": health.for_request(request)}
+    return {"trouble_banner": Markup(render_to_string("core/trouble.html", context))}

@@ -183,6 +183,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "runs.jinja.page_context",
+                "runs.jinja.admin_context",
             ]
         },
     },

@@ -2,13 +2,17 @@ from typing import Any
 
 from django.contrib import admin
 from django.db.models import Q, QuerySet
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import URLPattern, path
 from django.utils import timezone
+from django.views.decorators.http import require_POST
 
-from runs.core import cancel, release
-from runs.core.admin import ReadOnly
+from runs.core import cancel, permissions, release, spending
+from runs.core.admin import ReadOnly, to_the_second
 from runs.core.ids import parse_id
 from runs.models import ACTIVE, Body, Run, SavedQuestion, Transition
+from runs.research import efforts
 from runs.search import index
 
 MAX_MATCHES = 1000
@@ -16,19 +20,33 @@ MAX_MATCHES = 1000
 
 class BodyInline(ReadOnly, admin.StackedInline[Body, Run]):
     model = Body
-    verbose_name = "question and Seltz’s reply"
+    verbose_name = verbose_name_plural = "question and Seltz’s reply"
+    fields = readonly_fields = ("question", "fields_asked", "envelope")
+
+    def question(self, body: Body) -> str:
+        return body.query
+
+    @admin.display(description="schema")
+    def fields_asked(self, body: Body) -> str:
+        return body.output_schema or "-"
+
+    @admin.display(description="Seltz’s reply")
+    def envelope(self, body: Body) -> str:
+        return body.envelope or "-"
 
 
 class TransitionInline(ReadOnly, admin.TabularInline[Transition, Run]):
     model = Transition
-    readonly_fields = ["seen_at"]
+    fields = readonly_fields = ("status", "happened", "recorded")
+    happened = to_the_second("at", "time, by Seltz’s clock where it gave one")
+    recorded = to_the_second("seen_at", "recorded here")
 
 
 @admin.register(Run)
 class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
-    list_display = ["title", "outcome", "owner", "cost", "created"]
-    list_filter = ["status", "held_because", "owner", "accepted_at"]
-    list_select_related = ["owner"]
+    list_display = ["title", "outcome", "project", "owner", "cost", "created"]
+    list_filter = ["status", "held_because", "project", "owner", "accepted_at"]
+    list_select_related = ["owner", "project"]
     list_per_page = 50
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
@@ -38,10 +56,31 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
     actions = ["cancel_runs", "refresh_runs", "release_runs"]
     inlines = [TransitionInline, BodyInline]
     fields = [
-        *("title", "owner", "status", "stop_reason", "effort", "cost", "seltz_id"),
-        *("accepted_at", "started_at", "ended_at", "cancel_asked_at", "cancelled_by"),
+        *("title", "project", "owner", "status", "stop_reason", "level", "cost", "checks_cost"),
+        *("seltz_id", "accepted", "started", "ended", "cancel_asked", "cancelled_by"),
         *("error_code", "error_message", "request_id"),
     ]
+    accepted = to_the_second("accepted_at", "accepted")
+    started = to_the_second("started_at", "started")
+    ended = to_the_second("ended_at", "ended")
+    cancel_asked = to_the_second("cancel_asked_at", "asked to cancel")
+
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(require_POST(self.cancel_view))
+        return [path("<int:run_id>/cancel/", view, name="runs_run_cancel"), *super().get_urls()]
+
+    def cancel_view(self, request: Any, run_id: int) -> HttpResponse:
+        run = cancel.cancel(permissions.find_run(request.user, run_id).id, request.user)
+        self.message_user(request, f"The run is {run.outcome}.")
+        return redirect("admin:runs_run_change", run.id)
+
+    @admin.display(description="effort")
+    def level(self, run: Run) -> str:
+        return efforts.name(run.effort)
+
+    @admin.display(description="source checks")
+    def checks_cost(self, run: Run) -> str:
+        return f"{spending.total(run.pages.all()):.2f}"
 
     def view_on_site(self, run: Run) -> str:
         return run.get_absolute_url()

@@ -11,6 +11,7 @@ from runs.sharing import public_links
 class ShareLinkAdmin(ReadOnly, admin.ModelAdmin[ShareLink]):
     list_display = ["__str__", "state", "created_by", "expires_at"]
     list_select_related = ["run", "table", "created_by"]
+    fields = ["run", "table", "state", "created_by", "created_at", "expires_at", "revoked_at"]
     list_filter = ["created_by"]
     actions = ["revoke"]
     view_on_site = False

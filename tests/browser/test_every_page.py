@@ -47,6 +47,10 @@ def tour(tab):
     yield tab.goto(f"{run}value/?key=companies.0.name")
     yield tab.goto(f"{run}claims/1/")
     yield tab.goto(f"{run}follow-up/")
+    yield tab.goto(f"{run}review-request/")
+    tab.get_by_label("Colleague").select_option(label="colleague")
+    tab.get_by_label("Note").fill("The revenue, please.")
+    yield tab.get_by_role("button", name="Send the request").click()
     tab.goto(f"{run}#claim-1")
     yield tab.locator("#inspector [data-passage]").first.wait_for()
     tab.goto(f"{run}share/")
@@ -80,12 +84,17 @@ def tour(tab):
         "/tables/",
         "/questions/",
         "/usage/",
+        "/usage/runs/",
+        "/usage/?since=2027-02-02&until=2027-02-01",
+        f"{table}review-request/",
         "/schedules/",
         "/notifications/",
         "/accounts/",
     ):
         yield tab.goto(path)
     for path in ("", "runs/run/", f"runs/run/{run.split('/')[-2]}/change/", "runs/user/1/change/"):
+        yield tab.goto(f"/admin/{path}")
+    for path in ("runs/project/add/", "runs/table/"):
         yield tab.goto(f"/admin/{path}")
     tab.context.clear_cookies()
     yield tab.goto("/accounts/login/")

@@ -1,0 +1,5 @@
+from runs.models import Project
+
+
+def save(project: Project) -> None:
+    project.save()
