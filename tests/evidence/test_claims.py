@@ -133,3 +133,11 @@ def test_a_review_acts_once_on_what_was_seen_and_not_for_a_viewer(run, page, col
     theirs.force_login(viewer)
     assert theirs.post(url, {"verdict": "reopened"}).status_code == 403
     assert Review.objects.count() == 1
+
+
+def test_a_tables_reports_are_checked_too(analyst, page, tick):
+    table = start_batch(analyst, "A\nQuillfeather").table
+    tick(6, times=5)
+    page.post(f"/tables/{table.id}/check/")
+    tick(times=3)
+    assert evidence(page.get(table.rows.get().answers.get().run.get_absolute_url()).text)

@@ -7,7 +7,16 @@ from django.test import Client
 from django.urls import reverse
 
 from runs.accounts import tokens
-from runs.models import Batch, BatchKind, Run, SavedQuestion, Schedule, StoredPage, Table
+from runs.models import (
+    Batch,
+    BatchKind,
+    ReviewRequest,
+    Run,
+    SavedQuestion,
+    Schedule,
+    StoredPage,
+    Table,
+)
 from runs.sharing import public_links
 from tests.projects.test_projects import TIMING
 from tests.support.forms import hidden
@@ -26,13 +35,14 @@ refresh_table check_table rename_table refresh_rows remove_rows restore_rows col
 column_left column_right column_hide column_show export_table share_table revoke_table_link
 table_schedule batch stop_batch resume_batch old_check_batch old_export_batch
 schedule edit_schedule run_schedule pause_schedule resume_schedule delete_schedule old_schedule
+request_run_review request_table_review finish_review withdraw_review
 old_edit_schedule project edit_project archive_project restore_project
 """
 # They list work, or take its id in a parameter. Each is tried with every one of PARAMETERS.
 BY_PARAMETER = """
 home run_list new_run edit_schema saved_question_list new_saved_question table_list new_table
 old_batch_list old_new_batch schedule_list old_schedule_list project_list new_project move_work
-archive_work restore_work usage notifications header old_notifications account
+usage_runs export_usage archive_work restore_work usage notifications header old_notifications account
 """
 # They know nothing of work, or have a test of their own below.
 OTHERS = """
@@ -63,6 +73,7 @@ def ids(page, private, finished, tick, analyst, colleague):
     page.post(f"/tables/{table.pk}/more/", {"count": 1})
     tick(6, times=3)
     saved = SavedQuestion.objects.create(name="Sekrit", query="q", owner=analyst, project=private)
+    asked = ReviewRequest.objects.create(run=run, asked_by=analyst, reviewer=colleague)
     private.members.remove(colleague)
     row = table.rows.first()
     return {
@@ -79,6 +90,7 @@ def ids(page, private, finished, tick, analyst, colleague):
         "row_id": row.pk,
         "key": 1,
         "batch_id": Batch.objects.first().pk,
+        "request_id": asked.pk,
         "person": analyst.pk,
         "run_row_again": {"run_id": row.answers.last().run_id},
         "add_found": {"run_id": Run.objects.get(batch__kind=BatchKind.SEARCH).id},

@@ -207,3 +207,12 @@ def test_an_open_rerun_tells_nothing_of_the_private_run_before_it(finished, priv
     html = their_page.get(rerun.get_absolute_url()).text
     assert str(secret.id) not in html and str(again.id) not in html and "What changed" not in html
     assert their_page.get(f"/runs/{rerun.id}/compare/").status_code == 404
+
+
+def test_admin_has_the_same_effects(admin_client, page, make_project, finished, analyst):
+    run = finished(project=(project := make_project()))
+    page.post(f"/runs/{run.id}/repeat/", TIMING)
+    public_links.create(run, analyst, 7)
+    form = {"name": "n", "owner": analyst.pk, "is_private": "on", "is_archived": "on"}
+    admin_client.post(f"/admin/runs/project/{project.pk}/change/", form)
+    assert ShareLink.objects.get().revoked_at and Schedule.objects.get().paused_because
