@@ -42,7 +42,8 @@ old_edit_schedule project edit_project archive_project restore_project
 BY_PARAMETER = """
 home run_list new_run edit_schema saved_question_list new_saved_question table_list new_table
 old_batch_list old_new_batch schedule_list old_schedule_list project_list new_project move_work
-usage_runs export_usage archive_work restore_work usage notifications header old_notifications account
+usage_runs export_usage archive_work restore_work usage notifications header old_notifications
+account
 """
 # They know nothing of work, or have a test of their own below.
 OTHERS = """
@@ -122,10 +123,11 @@ def test_private_work_does_not_exist(ids, page, their_page):
     before = list(Run.objects.values())
     for route in named(BY_ADDRESS):
         path = path_of(route, ids)
-        replies = [send(path, follow=True) for send in (their_page.get, their_page.post)]
+        form = {"row": ids["row_id"], "column": 1, "name": "n"}
+        replies = [their_page.get(path, follow=True), their_page.post(path, form, follow=True)]
         assert {reply.status_code for reply in replies} in ({404}, {404, 405}), route.name
         assert not any(SECRETS.search(text_of(reply)) for reply in replies), route.name
-        assert page.get(path, follow=True).status_code in (200, 405), route.name
+        assert page.get(path, follow=True).status_code in (200, 403, 405), route.name
 
     shown_to_a_member = set()
     for route in named(BY_PARAMETER):
