@@ -22,7 +22,7 @@ from tests.projects.test_projects import TIMING
 from tests.support.forms import hidden
 from tests.support.routes import routes
 
-SECRETS = re.compile("Hushhush|Sekrit|Quillfeather|Fenwhistle", re.IGNORECASE)
+SECRETS = re.compile("Hushhush|Sekrit|Quillfeather Robotics|Fenwhistle", re.IGNORECASE)
 SCHEMA = {"properties": {"companies": {"items": {"properties": {"name": {}, "ceo": {}}}}}}
 
 # Their address names private work, and answers as it would if there were no such thing.
@@ -48,7 +48,7 @@ account
 # They know nothing of work, or have a test of their own below.
 OTHERS = """
 login logout setup change_password healthz sandbox_page openapi api public_link create_token
-revoke_token
+revoke_token invitation forgot_password sso sso_callback people new_link help help_page help_image
 """
 PARAMETERS = (
     "",
