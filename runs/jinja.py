@@ -69,6 +69,8 @@ def environment(**options: Any) -> Environment:
         shown_prices=guard.price_list,
         effort_name=efforts.name,
         has_key=not settings.SANDBOX,
+        has_mail=lambda: bool(settings.EMAIL_HOST),
+        has_sso=lambda: bool(settings.OIDC_ISSUER),
         htmx_script=htmx_script,
         links=links,
         max_fields=builder.MAX_FIELDS,

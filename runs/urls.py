@@ -6,6 +6,6 @@ register_converter(IdConverter, "id")
 
 FEATURES = (
     *("research", "notifications", "evidence", "tables", "schedules"),
-    *("sharing", "projects", "usage", "accounts", "api", "core"),
+    *("sharing", "projects", "usage", "accounts", "help", "api", "core"),
 )
 urlpatterns = [path("", include(f"runs.{feature}.urls")) for feature in FEATURES]

@@ -12,6 +12,7 @@ Usage: seltzdash COMMAND [--help]
 
   serve            Set up and run everything
   batch FILE       Make a table from a spreadsheet, or add to one
+  invite NAME      Print a one-time link that invites someone, or resets their password
   token USER       Make a personal API token
   backup FILE      Copy the SQLite database
   changepassword   Set someone's password

@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import re
 from datetime import timedelta
 from decimal import Decimal
 from importlib.metadata import version
@@ -161,9 +162,10 @@ MIDDLEWARE = [
     "axes.middleware.AxesMiddleware",
 ]
 
-# A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
+# A wheel carries templates/, static/ and docs/ inside the package; a checkout has them beside it.
 package = Path(__file__).parent
 assets = package if (package / "templates").is_dir() else package.parent
+DOCS_DIR = assets / "docs"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
@@ -243,6 +245,28 @@ AXES_DISABLE_ACCESS_LOG = True
 AXES_CLIENT_IP_CALLABLE = "runs.core.http.client_address"
 AXES_LOCKOUT_CALLABLE = "runs.core.errors.locked_out"
 
+OIDC_ISSUER = address("SELTZDASH_OIDC_ISSUER")
+OIDC_CLIENT_ID = text("SELTZDASH_OIDC_CLIENT_ID")
+OIDC_CLIENT_SECRET = text("SELTZDASH_OIDC_CLIENT_SECRET")
+OIDC_DOMAINS: list[str] = parsed(
+    "SELTZDASH_OIDC_DOMAINS",
+    "",
+    lambda given: [name.removeprefix("@") for name in given.lower().replace(",", " ").split()],
+    "list whole domains, such as example.com,example.org",
+    lambda names: all(re.fullmatch(r"[a-z0-9-]+(\.[a-z0-9-]+)+", name) for name in names),
+)
+oidc_needs = (OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET)
+if (any(oidc_needs) or OIDC_DOMAINS) and not all(oidc_needs):
+    raise ImproperlyConfigured(
+        "Single sign-on needs all of SELTZDASH_OIDC_ISSUER, SELTZDASH_OIDC_CLIENT_ID and "
+        "SELTZDASH_OIDC_CLIENT_SECRET."
+    )
+issuer = urlsplit(OIDC_ISSUER)
+if issuer.scheme == "http" and issuer.hostname not in ("localhost", "127.0.0.1", "::1"):
+    raise ImproperlyConfigured(
+        "SELTZDASH_OIDC_ISSUER must use https://, unless it is this machine."
+    )
+
 log_level = parsed(
     "SELTZDASH_LOG_LEVEL",
     "INFO",
@@ -253,7 +277,12 @@ log_level = parsed(
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {
+        "plain": {
+            "class": "runs.accounts.logs.Formatter",
+            "format": "%(asctime)s %(levelname)s %(name)s: %(message)s",
+        }
+    },
     "filters": {
         # A failing health check is its caller's to report, and it is asked again and again.
         "not_healthz": {

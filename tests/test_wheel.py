@@ -1,6 +1,7 @@
 import re
 import subprocess
 import sys
+import tomllib
 
 import pytest
 
@@ -17,6 +18,9 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
         session = Session(server.url)
         permalink = session.send_form("/runs/new/", query="Quillfeather").headers["location"]
         wait_until(lambda: session.status(permalink) == "completed")
+        (target / "seltzdash/docs/tables.md").write_text("# From the wheel")
+        assert "From the wheel" in session.get("/help/").text
+        assert session.get("/help/images/evidence.png").content.startswith(b"\x89PNG")
         (target / "seltzdash/static/base.css").write_text("/* from the wheel */")
         server.stop()
         server.start()
@@ -24,3 +28,10 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
         assert session.get(address).text == "/* from the wheel */"
     finally:
         server.stop()
+
+
+def test_the_image_is_given_all_that_the_wheel_carries():
+    wheel = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["hatch"]["build"]
+    wheel = wheel["targets"]["wheel"]
+    allowed = (ROOT / ".dockerignore").read_text().splitlines()
+    assert {f"!{name}" for name in (*wheel["packages"], *wheel["force-include"])} <= set(allowed)

@@ -5,8 +5,20 @@ from django.contrib.auth.admin import UserAdmin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
+from runs.accounts import invitations
+from runs.accounts.forms import AddUserForm
+from runs.accounts.views.people import link_page
 from runs.core.admin import ReadOnly
-from runs.models import Team, Token, User
+from runs.models import Identity, Team, Token, User
+
+
+class IdentityInline(admin.TabularInline[Identity, User]):
+    """Deleting one lets the account be connected again."""
+
+    model = Identity
+    readonly_fields = ["issuer"]
+    fields = ["issuer"]
+    max_num = 0
 
 
 @admin.register(User)
@@ -16,9 +28,36 @@ class PeopleAdmin(UserAdmin[User]):
     filter_horizontal = []
     fieldsets = [
         (None, {"fields": ["username", "password", "role", "is_active", "monthly_limit"]}),
-        ("Person", {"fields": ["first_name", "last_name", "email"]}),
+        ("Person", {"fields": ["first_name", "last_name", "email", "sso_email"]}),
     ]
-    add_fieldsets = [(None, {"fields": ["username", "role", "password1", "password2"]})]
+    add_form = AddUserForm
+    add_form_template = "admin/add_user.html"
+    add_fieldsets = [
+        (None, {"fields": ["username", "email", "role"]}),
+        ("Or skip the invitation", {"fields": ["password1", "password2"]}),
+    ]
+
+    def get_inlines(self, request: HttpRequest, obj: User | None) -> list[Any]:
+        return [IdentityInline] if obj and obj.identities.exists() else []
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        if db_field.name == "email":  # Changed means by the admin, not by its owner meanwhile.
+            options["show_hidden_initial"] = True
+        return super().formfield_for_dbfield(db_field, request, **options)
+
+    def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
+        # An admin vouches for an address by typing it, and a mistyped one must stop counting.
+        if "email" in form.changed_data and "sso_email" not in form.changed_data:
+            is_taken = User.objects.exclude(pk=obj.pk).filter(sso_email__iexact=obj.email).exists()
+            obj.sso_email = "" if is_taken else obj.email
+        super().save_model(request, obj, form, change)
+
+    def response_add(
+        self, request: Any, obj: User, post_url_continue: str | None = None
+    ) -> HttpResponse:
+        if obj.has_usable_password() or "_popup" in request.POST:
+            return super().response_add(request, obj, post_url_continue)
+        return link_page(request, invitations.issue(obj, request.user))
 
     def get_readonly_fields(self, request: HttpRequest, obj: User | None = None) -> list[str]:
         # Nobody can shut themselves out, so there is always an admin left.

@@ -1,5 +1,6 @@
 """Error pages. They are drawn without the database, which may be what is wrong."""
 
+from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -58,4 +59,5 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
-    return error_page(429, "Too many wrong passwords", "Try again in 15 minutes.")
+    way = "use “Forgot your password?”" if settings.EMAIL_HOST else "ask an admin for a new link"
+    return error_page(429, "Too many wrong passwords", f"Try again in 15 minutes, or {way}.")

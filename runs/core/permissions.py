@@ -124,12 +124,22 @@ def can_settle(user: User) -> bool:
     return user.is_admin
 
 
+def accounts(user: User) -> QuerySet[User]:
+    """Those for which they may make a one-time link."""
+    return User.objects.all() if user.is_admin else User.objects.none()
+
+
 def non_submitters() -> list[User]:
     return [user for user in User.objects.all() if not can_submit(user)]
 
 
 def admins() -> list[User]:
     return list(User.objects.filter(role=Role.ADMIN, is_active=True))
+
+
+def require_admin(user: User, verb: str) -> None:
+    if not user.is_admin:
+        raise PermissionDenied(f"Only an admin can {verb}.")
 
 
 def require_settler(user: User) -> None:

@@ -9,6 +9,7 @@ from runs.models.saved_question import SavedQuestion
 from runs.models.schedule import Schedule
 from runs.models.schema import Schema
 from runs.models.share import ShareLink
+from runs.models.sign_in import Identity, Invitation, ResetRequest
 from runs.models.state import ImportState, Lease, Revision, SeltzHealth, Trouble
 from runs.models.submission import Submission
 from runs.models.table import Answer, Cell, Column, Question, Row, Table
@@ -36,12 +37,15 @@ __all__ = [
     "Downtime",
     "FollowUp",
     "Hold",
+    "Identity",
     "ImportState",
+    "Invitation",
     "Lease",
     "Notification",
     "OwnError",
     "Project",
     "Question",
+    "ResetRequest",
     "Review",
     "Revision",
     "Role",

@@ -1,11 +1,13 @@
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from django.apps import apps
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import AbstractUser
 from django.contrib.sessions.models import Session
 from django.db import models
+from django.db.models.functions import Lower
 
 from runs.models.team import limit_field
 
@@ -27,9 +29,25 @@ class User(AbstractUser):
     time_zone = models.CharField(max_length=64, blank=True)
     last_project = models.ForeignKey("Project", models.SET_NULL, null=True, related_name="+")
     wants_email = models.BooleanField("e-mail me when my work ends", default=False)
+    # Apart from `email`, which people can change for themselves.
+    sso_email = models.EmailField(
+        "single sign-on address",
+        blank=True,
+        help_text="Whoever the provider verifies as this address first gets this account.",
+    )
 
     hidden_projects: list[int] | None = None
     """Kept by `permissions.hidden_projects`."""
+
+    class Meta(AbstractUser.Meta):
+        constraints = [
+            models.UniqueConstraint(
+                Lower("sso_email"),
+                condition=~models.Q(sso_email=""),
+                name="one_user_per_sso_email",
+                violation_error_message="Someone else has that single sign-on address.",
+            )
+        ]
 
     def __str__(self) -> str:
         return self.get_full_name() or self.username
@@ -46,6 +64,7 @@ class User(AbstractUser):
 
     def _revoke_access(self) -> None:
         self.tokens.all().delete()
+        apps.get_model("runs", "Invitation").objects.filter(user=self).delete()
         for session in Session.objects.all():
             if session.get_decoded().get(SESSION_KEY) == str(self.pk):
                 session.delete()

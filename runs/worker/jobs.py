@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from runs.accounts import jobs as invitations
+from runs.accounts import resets
 from runs.evidence.jobs import fetch, match, start
 from runs.notifications import jobs as notifications
 from runs.research import jobs as research
@@ -41,5 +43,7 @@ JOBS = SELTZ_JOBS | {
     "announce-batch": Job(lambda: tables.unannounced().exists(), tables.announce_next),
     "digest": Job(lambda: schedules.undigested().exists(), schedules.digest_next),
     "start-check": Job(lambda: start.due().exists(), start.start_next),
+    "reset-password": Job(lambda: resets.due().exists(), resets.answer_next),
+    "mail-link": Job(lambda: invitations.due().exists(), invitations.mail_next),
     "deliver": Job(lambda: notifications.due().exists(), notifications.send_next),
 }

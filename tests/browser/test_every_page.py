@@ -85,10 +85,17 @@ def tour(tab):
         "/accounts/",
     ):
         yield tab.goto(path)
+    for path in ("/help/", "/help/tables/", "/help/matching/", "/admin/runs/user/add/", "/people/"):
+        yield tab.goto(path)
+    tab.get_by_label("Name or e-mail address").fill("toured@team.example")
+    tab.get_by_role("button", name="Invite", exact=True).click()
+    invitation = tab.locator("#link").inner_text()
+    yield invitation
     for path in ("", "runs/run/", f"runs/run/{run.split('/')[-2]}/change/", "runs/user/1/change/"):
         yield tab.goto(f"/admin/{path}")
     tab.context.clear_cookies()
-    yield tab.goto("/accounts/login/")
+    for path in ("/accounts/login/", "/accounts/password/forgot/", invitation, "/invitation/1/"):
+        yield tab.goto(path)
 
 
 @pytest.mark.full

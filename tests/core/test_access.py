@@ -8,12 +8,16 @@ from tests.support.routes import routes, some_path
 # What a stranger gets, with made-up ids and no worker. Every other route leads to sign-in.
 OPEN = {
     "api": 401,
+    "forgot_password": 200,
     "healthz": 503,
+    "invitation": 404,
     "login": 200,
     "openapi": 200,
     "public_link": 404,
     "sandbox_page": 404,
     "setup": 404,
+    "sso": 404,
+    "sso_callback": 404,
 }
 
 

@@ -1,6 +1,5 @@
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
@@ -12,6 +11,7 @@ from django.views.decorators.http import require_POST
 
 from runs.accounts import first_admin, preferences, tokens
 from runs.accounts.forms import FirstAdminForm, PreferencesForm, TokenForm
+from runs.accounts.views.sign_in import sign_in
 from runs.core import guard
 from runs.core.errors import error_page
 from runs.core.http import Request
@@ -24,7 +24,7 @@ def setup(request: HttpRequest, token: str) -> HttpResponse:
         if not form.is_valid():
             return render(request, "accounts/setup.html", {"form": form})
         if admin := first_admin.create(form.save(commit=False)):
-            login(request, admin, backend=settings.AUTHENTICATION_BACKENDS[-1])
+            sign_in(request, admin)
             return redirect("run_list")
     return error_page(404, "This link is used up", "It makes only the first admin. Sign in.")
 
@@ -73,6 +73,6 @@ def _account_page(request: Request, **shown: object) -> HttpResponse:
         "form": PreferencesForm(None, request.user),
         "token_form": TokenForm(),
         "tokens": list(request.user.tokens.order_by("-id")),
-        "can_email": bool(settings.EMAIL_HOST),
+        "is_connected": request.user.identities.filter(issuer=settings.OIDC_ISSUER).exists(),
     }
     return render(request, "accounts/account.html", context | shown)
