@@ -99,7 +99,7 @@ def test_a_link_resets_a_password_lifts_a_lockout_and_ends_sessions(
     assert state(admin_client, "analyst") == "Locked out"
     link = new_link(analyst)
     assert page.get("/runs/").status_code == 200
-    theirs.post(link, NEW)
+    theirs.post(link, NEW, REMOTE_ADDR="192.0.2.1")  # Not where they were locked out.
     assert (theirs.get("/runs/").status_code, page.get("/runs/").status_code) == (200, 302)
     assert sign_in(Client(), NEW["new_password1"]).status_code == 302
 
