@@ -70,6 +70,8 @@ def environment(**options: Any) -> Environment:
         shown_prices=guard.price_list,
         effort_name=efforts.name,
         has_key=not settings.SANDBOX,
+        has_mail=lambda: bool(settings.EMAIL_HOST),
+        has_sso=lambda: bool(settings.OIDC_ISSUER),
         htmx_script=htmx_script,
         links=links,
         local_date=timezone.localdate,

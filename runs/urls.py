@@ -6,7 +6,6 @@ register_converter(IdConverter, "id")
 
 FEATURES = (
     *("research", "notifications", "evidence", "tables", "schedules"),
-    *("sharing", "projects", "usage", "accounts", "api", "core"),
-    "review_requests",
+    *("sharing", "projects", "usage", "review_requests", "accounts", "help", "api", "core"),
 )
 urlpatterns = [path("", include(f"runs.{feature}.urls")) for feature in FEATURES]
