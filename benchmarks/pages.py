@@ -46,6 +46,7 @@ def searches(browser):
             f"{COMMON}&until={datetime.fromtimestamp(time.time() - 300 * 86400, UTC).date()}"
         ]
         * TIMES,
+        "a short prefix": [word[:3] for word in words[100 : 100 + TIMES]],
         "a common phrase": ["%22of+the%22"] * TIMES,
     }.items():
         report(f"Search: {name}", browser.median((f"/runs/?q={q}" for q in queries), ROW))

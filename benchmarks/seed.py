@@ -2,6 +2,7 @@
 
 import functools
 import json
+import re
 from datetime import timedelta
 
 from django.db import connection, transaction
@@ -12,8 +13,9 @@ from benchmarks.text import FLAT_SCHEMA, RARE, ROW_QUERY, SCHEMA, Writer, rows_f
 from runs.core import lifecycle, submit
 from runs.core.submit import RunRequest
 from runs.models import Body, Run, Schema, StoredPage, Team, Transition, User
-from runs.results import result
-from runs.search import index
+from runs.research import indexing
+from runs.results import citations, fields, links, result
+from runs.search import documents
 from runs.seltz.envelope import Envelope
 from runs.tables import actions, batches, jobs
 
@@ -49,12 +51,21 @@ def _run(moment, query, owner, status, output):
     reason = {"completed": "finished", "failed": "timeout"}.get(status, status)
     output, run_id = output if status == "completed" else {}, Run.id_at(moment)
     times = dict.fromkeys(("accepted_at", "started_at", "ended_at"), moment)
-    run = Run(run_id, owner=owner, title=query[:200], status=status, stop_reason=reason, **times)
+    run = Run(id=run_id, owner=owner, title=query[:200], status=status, stop_reason=reason, **times)
     run.seltz_id, run.cost, run.has_schema = f"seeded_{run_id}", 0.5, "structured" in output
     envelope = json.dumps({"id": run.seltz_id, "status": status, "output": output})
     body = Body(run=run, query=query, schema_id=_schema_id() if run.has_schema else None)
     body.reply = envelope
-    return run, body, output.get("text", "")
+    return run, body, _document(run, body)
+
+
+def _document(run, body):
+    """As the worker would build it, but without parsing 100,000 reports."""
+    data, output = fields.read(body.output), body.output
+    report = re.sub(r"\*\*|## |(?<=\n)\n", "", citations.MARKER.sub("", output.text))
+    values = [value.text for value in data.values] if data else []
+    hosts = [links.host(source.url) for source in output.sources]
+    return documents.of_run(run, [report, *values, body.query, *hosts])
 
 
 @transaction.atomic
@@ -66,7 +77,7 @@ def _store(rows):
         for run in runs
         for status in ("queued", "pending", "running", run.status)
     )
-    index.add_questions((run.id, f"{body.query} {text}") for run, body, text in rows)
+    documents.store(document for _, _, document in rows)
 
 
 def _finish(run, output):
@@ -84,6 +95,7 @@ def results(count, characters, values, with_pages=False):
         _finish(runs[-1], writer.output(characters, values))
         if with_pages:
             _store_pages(runs[-1], admin, writer)
+    _index()
     print(json.dumps([run.id for run in runs[1:]]))
 
 
@@ -105,7 +117,14 @@ def table(count):
     with transaction.atomic():
         for run in made.runs.all():
             _finish(run, writer.flat_output())
-    print(json.dumps([made.table_id, timed(_work)]))
+    building = timed(_work)
+    _index()
+    print(json.dumps([made.table_id, building]))
+
+
+def _index():
+    while indexing.step():
+        pass
 
 
 def _work():

@@ -37,6 +37,21 @@ document.addEventListener("keydown", ({ key }) => {
   menu.querySelector("summary").focus();
 });
 
+// "/" leads to the search box, from any page.
+const search = document.getElementById("search");
+document.addEventListener("keydown", (event) => {
+  const isTyping = event.target.closest("textarea, select, [contenteditable], input:not([type=checkbox], [type=radio])");
+  if (event.key !== "/" || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
+  event.preventDefault();
+  if (!search) return location.assign(`${document.querySelector("a.brand").href}#search`);
+  search.focus();
+  search.select();
+});
+if (location.hash === "#search" && search) {
+  search.focus();
+  history.replaceState(null, "", location.pathname + location.search);
+}
+
 // Until someone has chosen a time zone, offer the browser's.
 const zone = document.querySelector("[data-guess-zone] [name=time_zone]");
 const local = Intl.DateTimeFormat().resolvedOptions().timeZone;

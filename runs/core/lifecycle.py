@@ -12,7 +12,7 @@ from django.utils import timezone
 from runs.core import health, spending
 from runs.core.lock import mark_changed, write_lock
 from runs.models import Attempt, Body, OwnError, Row, Run, Status, Transition
-from runs.search import index
+from runs.search import documents
 from runs.seltz.envelope import STOP_REASONS, Envelope
 from runs.seltz.errors import SeltzError
 
@@ -116,7 +116,7 @@ def _advance(run: Run, envelope: Envelope) -> None:
         run.ended_at, run.cancel_due_at = envelope.completed_at or now, None
         run.stop_reason = envelope.stop_reason
         steps.append(_enter(run, status, run.ended_at))
-        index.add_report(run, envelope.output.text)
+        documents.outdate_run(run)
         log.log(logging.INFO if run.owner_id else logging.DEBUG, "Run %s %s", run.id, status)
     Transition.objects.bulk_create(steps)
     Body.store(run.id, envelope)

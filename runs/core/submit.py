@@ -11,7 +11,7 @@ from django.utils import timezone
 from runs.core import permissions, spending
 from runs.core.lock import mark_changed, write_lock
 from runs.models import Body, Run, Schema, Status, Transition, User
-from runs.search import index
+from runs.search import documents
 from runs.seltz.request_matching import fingerprint
 
 MAX_QUERY = 20_000
@@ -88,5 +88,5 @@ def insert(asks: Sequence[RunRequest], first_id: int, **fields: object) -> list[
         Body(run=run, query=ask.query, schema=schemas[ask.output_schema])
         for run, ask in zip(runs, asks, strict=True)
     )
-    index.add_questions((body.run_id, f"{body.query} {body.run.own_title}") for body in bodies)
+    documents.add_questions([(body.run, body.query) for body in bodies])
     return runs

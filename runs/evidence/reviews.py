@@ -12,6 +12,7 @@ from runs.evidence.assessment import Assessment, Excerpt, Finding, ReviewEntry
 from runs.models import Answer, Check, ClaimExcerpts, Review, Run, User
 from runs.notifications import inbox
 from runs.results.fields import Value
+from runs.search import documents
 
 VERDICTS = ("confirmed", "wrong", "reopened", "note")
 CORRECTION = ("correction", "correction_type", "source_url")
@@ -48,6 +49,7 @@ def record(run: Run, value: Value, user: User, verdict: str, note: str, **correc
         ):
             return
         run.reviews.create(key=value.key, **said)
+        documents.outdate_run(run)
         if before.is_wrong and verdict in ("wrong", "reopened"):
             _tell_corrector(run, value, before, user, correction.get("correction", ""))
         # Where a table has refreshed this answer, the later ones take the review over.

@@ -8,6 +8,7 @@ from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, Hold, OwnErr
 from runs.models.saved_question import SavedQuestion
 from runs.models.schedule import Schedule
 from runs.models.schema import Schema
+from runs.models.search import OutdatedDocument, SearchDocument, Urgency
 from runs.models.share import ShareLink
 from runs.models.state import ImportState, Lease, Revision, SeltzHealth, Trouble
 from runs.models.submission import Submission
@@ -39,6 +40,7 @@ __all__ = [
     "ImportState",
     "Lease",
     "Notification",
+    "OutdatedDocument",
     "OwnError",
     "Project",
     "Question",
@@ -50,6 +52,7 @@ __all__ = [
     "SavedQuestion",
     "Schedule",
     "Schema",
+    "SearchDocument",
     "SeltzHealth",
     "ShareLink",
     "SkippedPage",
@@ -62,6 +65,7 @@ __all__ = [
     "Token",
     "Transition",
     "Trouble",
+    "Urgency",
     "User",
     "Work",
 ]

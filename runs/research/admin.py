@@ -8,8 +8,8 @@ from django.utils import timezone
 from runs.core import cancel, release
 from runs.core.admin import ReadOnly
 from runs.core.ids import parse_id
-from runs.models import ACTIVE, Body, Run, SavedQuestion, Transition
-from runs.search import index
+from runs.models import ACTIVE, Body, Run, SavedQuestion, Table, Transition
+from runs.search import index, query
 
 MAX_MATCHES = 1000
 
@@ -55,7 +55,12 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
     ) -> tuple[QuerySet[Run], bool]:
         if not (term := search_term.strip()):
             return queryset, False
-        ids = index.newest_matches(queryset, term, MAX_MATCHES)
+        asked, tables = (
+            query.parse(term),
+            Table.objects.order_by("-id").values_list("id", flat=True),
+        )
+        ids = index.runs(queryset, asked, MAX_MATCHES)
+        ids += index.runs_of_tables(tables, queryset, asked, MAX_MATCHES)
         return queryset.filter(Q(pk__in=ids) | Q(pk=parse_id(term)) | Q(seltz_id=term)), False
 
     @admin.action(description="Cancel the selected runs")

@@ -6,7 +6,7 @@ from runs.core import cancel, lifecycle, permissions, submit
 from runs.core.lock import write_lock
 from runs.models import Run, User
 from runs.research import threads
-from runs.search import index
+from runs.search import documents
 
 
 def ask(user: User, asked: submit.RunRequest) -> Run:
@@ -31,7 +31,7 @@ def set_title(user: User, run_id: int, title: str) -> Run:
     with lifecycle.locked_run(run_id) as run:
         permissions.require_manager(user, run, "rename")
         title = title and Run.title_for(title)
-        index.change_title(run, title)
+        documents.outdate_run(run)
         run.title, run.has_own_title = title or Run.title_for(run.body.query), bool(title)
         lifecycle.save(run)
     return run

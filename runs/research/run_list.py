@@ -1,22 +1,32 @@
-"""Pages of the run list. A cursor is a run's id, so arrivals never shift a page."""
+"""Pages of the run list and of a search. A cursor is a run's id, so arrivals never shift a page."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta, tzinfo
+from typing import TypeVar
+from urllib.parse import urlencode
 
 from django.db.models import Q, QuerySet
+from django.urls import reverse
+from markupsafe import Markup
 
 from runs.core import permissions
 from runs.core.ids import parse_id
-from runs.models import ACTIVE, CUT_OFF, Run, Status, User
-from runs.search import index
+from runs.models import ACTIVE, CUT_OFF, Project, Run, Status, Table, User
+from runs.research import indexing
+from runs.search import index, query, snippets
+from runs.search.engines import ALL_IDS, Search
 
 PAGE_SIZE = 50
+TABLES_ABOVE_RUNS = 5
 ELSEWHERE = "elsewhere"
+NO_PROJECT = "none"
 STATUS_FILTERS = {
     "active": Q(status__in=ACTIVE),
     **{status: Q(status=status) for status in Status.values},
+    "completed": Q(status=Status.COMPLETED) & ~Q(stop_reason__in=CUT_OFF),
     "partial": Q(status=Status.COMPLETED, stop_reason__in=CUT_OFF),
 }
+W = TypeVar("W", Run, Table)
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,39 +34,136 @@ class Filters:
     q: str = ""
     status: str = ""
     person: str = ""
+    project: str = ""
+    archived: bool = False
     since: date | None = None
     until: date | None = None
+    table: int | None = None
+    """Only this table's runs."""
     before: int | None = None
+    after: int | None = None
+    tables_before: int | None = None
+    """A search's further tables, which have pages of their own."""
 
 
-def page(user: User, filters: Filters) -> tuple[list[Run], int | None]:
-    """The runs, newest first, and the cursor of the next page if there is one."""
-    runs, ids = _narrowed(permissions.runs(user), filters), _ids(filters, user.zone)
-    if filters.q:
-        runs = Run.objects.filter(pk__in=index.newest_matches(runs, filters.q, PAGE_SIZE + 1, ids))
-    else:
-        runs = runs.filter(id__gte=ids.start, id__lt=ids.stop)
-    found = list(runs.order_by("-id")[: PAGE_SIZE + 1])
-    return found[:PAGE_SIZE], found[PAGE_SIZE - 1].id if len(found) > PAGE_SIZE else None
+@dataclass(frozen=True, slots=True)
+class FoundTable:
+    table: Table
+    match: index.TableMatch
+    url: str
+
+
+@dataclass
+class Page:
+    runs: list[Run] = field(default_factory=list)
+    tables: list[FoundTable] = field(default_factory=list)
+    snippets: dict[int, Markup] = field(default_factory=dict)
+    """By the id of a run, or of a table's matching document."""
+    older: int | None = None
+    newer: int | None = None
+    older_tables: int | None = None
+    is_complete: bool = True
+    """False while an upgrade is still indexing."""
+
+
+def page(user: User, filters: Filters, projects: dict[int, Project]) -> Page:
+    """Newest first. `projects` are those that the person may see."""
+    runs = _narrowed(permissions.runs(user), filters, projects)
+    runs = runs.filter(STATUS_FILTERS[filters.status]) if filters.status else runs
+    if not filters.q:
+        return _runs(runs, filters, user.zone)
+    is_complete = indexing.catch_up()
+    found = Page() if filters.tables_before else _runs(runs, filters, user.zone)
+    if filters.table is None and found.newer is None and filters.before is None:
+        size = PAGE_SIZE if filters.tables_before else TABLES_ABOVE_RUNS
+        tables = _tables(user, runs, filters, projects, size + 1)
+        found.tables = tables[:size]
+        found.older_tables = tables[size - 1].table.pk if len(tables) > size else None
+    shown = [*(run.id for run in found.runs), *(each.match.document_id for each in found.tables)]
+    found.snippets, found.is_complete = snippets.of(shown, query.parse(filters.q)), is_complete
+    return found
 
 
 def people() -> dict[int, str]:
     return {user.pk: str(user) for user in User.objects.order_by("username")}
 
 
-def _narrowed(runs: QuerySet[Run], filters: Filters) -> QuerySet[Run]:
-    # A batch's rows would flood the list. They have their own page, and a search finds them.
-    runs = runs if filters.q else runs.filter(batch=None)
-    if filters.status:
-        runs = runs.filter(STATUS_FILTERS[filters.status])
+def _runs(runs: QuerySet[Run], filters: Filters, zone: tzinfo) -> Page:
+    is_back = filters.after is not None
+    found = _nearest(runs, filters, _ids(filters, zone), is_back)
+    is_more, found = len(found) > PAGE_SIZE, found[:PAGE_SIZE]
+    if is_back and not is_more:  # At the top, the page is a full one.
+        return _runs(runs, replace(filters, after=None), zone)
+    found = found[::-1] if is_back else found
+    return Page(
+        found,
+        older=found[-1].id if is_more else None,
+        newer=found[0].id if found and (is_back or filters.before is not None) else None,
+    )
+
+
+def _nearest(runs: QuerySet[Run], filters: Filters, ids: range, is_back: bool) -> list[Run]:
+    """A page and one more, from the cursor on."""
+    limit, asked = PAGE_SIZE + 1, query.parse(filters.q)
+    if not filters.q:  # A table's runs would flood the list.
+        runs = runs.filter(batch__table=filters.table) if filters.table else runs.filter(batch=None)
+        runs = runs.filter(id__gte=ids.start, id__lt=ids.stop)
+    elif filters.table is None:
+        runs = Run.objects.filter(pk__in=index.runs(runs, asked, limit, ids, is_back))
+    else:
+        matches = index.runs_of_tables([filters.table], runs, asked, limit, ids, is_back)
+        runs = Run.objects.filter(pk__in=matches)
+    return list(runs.order_by("id" if is_back else "-id")[:limit])
+
+
+def _tables(
+    user: User, runs: QuerySet[Run], filters: Filters, projects: dict[int, Project], limit: int
+) -> list[FoundTable]:
+    """Each once, however many of its rows match, and leading to those."""
+    visible = permissions.tables(user).order_by("-id")
+    visible = visible.filter(pk__lt=filters.tables_before) if filters.tables_before else visible
+    if not (every := list(visible.values_list("id", flat=True))):
+        return []
+    ids, own = _ids(replace(filters, after=None), user.zone), every
+    if filters.status:  # Only a run has one.
+        own = []
+    elif filters.person or filters.project or filters.archived or ids != ALL_IDS:
+        narrowed = _narrowed(visible, filters, projects).values_list("id", "created_at")
+        own = [pk for pk, created_at in narrowed if Run.id_at(created_at) in ids]
+    matches = index.tables(own, every, Search(query.parse(filters.q), runs, ids), limit)
+    tables = Table.objects.in_bulk([match.table_id for match in matches])
+    return [FoundTable(tables[m.table_id], m, _address(m, filters)) for m in matches]
+
+
+def _address(match: index.TableMatch, filters: Filters) -> str:
+    if match.is_in_runs:
+        kept = ("q", "status", "person", "project", "archived", "since", "until")
+        asked = {name: value for name in kept if (value := getattr(filters, name))}
+        return f"{reverse('run_list')}?{urlencode(asked | {'table': match.table_id})}"
+    rows = {"q": filters.q} if match.is_in_rows else None
+    return reverse("table", args=[match.table_id], query=rows)
+
+
+def _narrowed(work: QuerySet[W], filters: Filters, projects: dict[int, Project]) -> QuerySet[W]:
     if filters.person:
-        runs = runs.filter(owner=parse_id(filters.person))  # ELSEWHERE is no id, and has no owner.
-    return runs
+        work = work.filter(owner=parse_id(filters.person))  # ELSEWHERE is no id, and has no owner.
+    if filters.project:
+        work = work.filter(project=parse_id(filters.project))  # Nor is NO_PROJECT.
+    closed = [pk for pk, project in projects.items() if project.is_archived]
+    if filters.archived:
+        return work.filter(Q(is_archived=True) | Q(project__in=closed))
+    if filters.q or filters.table:
+        return work
+    work = work.filter(is_archived=False)
+    return work.exclude(project__in=closed) if closed and not filters.project else work
 
 
 def _ids(filters: Filters, zone: tzinfo) -> range:
     """Dates and the cursor are all bounds on the id."""
-    stops = [index.ALL_IDS.stop, *([] if filters.before is None else [filters.before])]
+    starts = [0, *([] if filters.after is None else [filters.after + 1])]
+    stops = [ALL_IDS.stop, *([] if filters.before is None else [filters.before])]
+    if filters.since:
+        starts.append(Run.first_id_on(filters.since, zone))
     if filters.until and filters.until < date.max:
         stops.append(Run.first_id_on(filters.until + timedelta(days=1), zone))
-    return range(Run.first_id_on(filters.since, zone) if filters.since else 0, min(stops))
+    return range(max(starts), min(stops))

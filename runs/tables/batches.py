@@ -11,6 +11,7 @@ from runs.core import cancel, guard, lifecycle, permissions, release, spending, 
 from runs.core.lock import mark_changed, write_lock
 from runs.core.refusal import Refused
 from runs.models import AT_SELTZ, Batch, BatchKind, Row, Schema, Slice, Table, User
+from runs.search import documents
 from runs.tables.plan import Plan
 
 SLICE_SIZE = 200
@@ -76,6 +77,7 @@ def create(
 def changed(table: Table) -> None:
     """Inside `write_lock`: for its open pages, and for the previews that rest on it."""
     Table.objects.filter(pk=table.pk).update(revision=F("revision") + 1, version=F("version") + 1)
+    documents.outdate_table(table.pk)
     mark_changed()
 
 

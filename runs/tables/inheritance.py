@@ -11,6 +11,7 @@ from runs.evidence.assessment import Assessment
 from runs.evidence.matching.equality import content
 from runs.models import Review
 from runs.results.fields import Value
+from runs.search import documents
 from runs.tables import history
 from runs.tables.history import Entry
 
@@ -28,6 +29,7 @@ def inherit(entries: list[Entry]) -> bool:
     ]
     if Review.objects.bulk_create(copies):
         reviews.recount(new.run.id)
+        documents.outdate_run(new.run)
     return bool(copies)
 
 

@@ -8,6 +8,7 @@ from django.db.models import F
 from runs.core import lifecycle
 from runs.core.lock import write_lock
 from runs.models import Answer, Cell, Column, Row, Status, Table
+from runs.search import documents
 from runs.tables import cells, inheritance, sending
 from runs.tables import columns as column_rules
 from runs.tables.history import Reader
@@ -46,6 +47,7 @@ def rebuild(table: Table, only: int | None = None) -> None:
         _upsert(
             Cell, [cell for row in rows for cell in built[row.pk]], ["row", "column"], CELL_FIELDS
         )
+        documents.outdate_rows([row.pk for row in rows])
         sending.withdraw([row for row in rows if row.removed_at], table)
         sending.send(
             table,

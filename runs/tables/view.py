@@ -10,6 +10,8 @@ from django.db.models import Count, F, Q, QuerySet
 from runs.core.ids import parse_id
 from runs.evidence.matching.text import fold
 from runs.models import Cell, Column, Row, Table
+from runs.search import index
+from runs.search.query import parse
 from runs.tables.cells import number_in
 
 PAGE_SIZE = 50
@@ -32,10 +34,11 @@ class View:
     state: str = ""
     """A key of STATES, `removed`, or nothing."""
     filters: dict[Column, str] = field(default_factory=dict)
+    search: str = ""
 
     @classmethod
     def of(cls, table: Table, asked: Mapping[str, object]) -> "View":
-        """From `sort=3` or `sort=-3`, `show=review`, and `c3=text` for the column with key 3."""
+        """From `sort=3` or `sort=-3`, `show=review`, `q=words`, and `c3=text` for column 3."""
         columns = list(table.columns.all())
         sort, state = str(asked.get("sort", "")), str(asked.get("show", ""))
         texts = {
@@ -49,6 +52,7 @@ class View:
             sort.startswith("-"),
             state if state in (*STATES, "removed") else "",
             {column: text for column, text in texts.items() if text},
+            str(asked.get("q", "")).replace("\0", "").strip()[:300],
         )
 
     @property
@@ -58,7 +62,7 @@ class View:
     @property
     def params(self) -> dict[str, str]:
         sort = f"{'-' * self.is_descending}{self.sort.key}" if self.sort else ""
-        params = {"sort": sort, "show": self.state} | {
+        params = {"sort": sort, "show": self.state, "q": self.search} | {
             f"c{c.key}": text for c, text in self.filters.items()
         }
         return {name: value for name, value in params.items() if value}
@@ -76,7 +80,7 @@ class View:
             rows = rows.filter(
                 pk__in=Cell.objects.filter(_matching(text), column=column).values("row")
             )
-        return rows
+        return index.rows(rows, self.table.pk, parse(self.search)) if self.search else rows
 
     def row_ids(self) -> "QuerySet[Row, int] | QuerySet[Cell, int]":
         """In order. Numbers come before text, and empty cells last in either direction."""

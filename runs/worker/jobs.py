@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from runs.evidence.jobs import fetch, match, start
 from runs.notifications import jobs as notifications
+from runs.research import indexing
 from runs.research import jobs as research
 from runs.schedules import jobs as schedules
 from runs.sync import cancel, importer, poll, reconcile, send
@@ -42,4 +43,5 @@ JOBS = SELTZ_JOBS | {
     "digest": Job(lambda: schedules.undigested().exists(), schedules.digest_next),
     "start-check": Job(lambda: start.due().exists(), start.start_next),
     "deliver": Job(lambda: notifications.due().exists(), notifications.send_next),
+    "index": Job(lambda: indexing.due().exists(), indexing.step),
 }

@@ -1,17 +1,19 @@
 import html
 import re
+from datetime import timedelta
 
 import pytest
 
 from runs.core.submit import RunRequest, submit_all
+from runs.models import Project, Run
 
 
 def listed(response):
     return [int(run_id) for run_id in re.findall(r'data-run="(\d+)"', response.text)]
 
 
-def older(response):
-    link = re.search(r'rel="next" href="([^"]+)"', response.text)
+def older(response, rel="next"):
+    link = re.search(rf'rel="{rel}" href="([^"]+)"', response.text)
     return link and html.unescape(link[1])
 
 
@@ -29,6 +31,53 @@ def test_paging_neither_skips_nor_repeats_while_runs_arrive(page, analyst, ask, 
         seen, url = seen + listed(response), older(response)
         ask("A question that arrives meanwhile")
     assert seen == [run.id for run in reversed(runs)]
+
+
+@pytest.mark.parametrize("url", ["/runs/", "/runs/?q=question"])
+def test_newer_pages_lead_back_to_a_full_first_page(page, analyst, ask, clock, url):
+    for _ in range(4):  # Over several sections of the index.
+        submit_all(analyst, [RunRequest("Question")] * 40)
+        clock.shift(timedelta(days=9))
+    page.force_login(analyst)
+    pages = [page.get(url)]
+    while url := older(pages[-1]):
+        pages.append(page.get(url))
+    arrived, back = ask("Question"), pages.pop()
+    for expected in reversed(pages):
+        back = page.get(older(back, "prev"))
+        assert listed(back) == listed(expected) and older(back) == older(expected)
+    top = page.get(older(back, "prev"))
+    assert listed(top) == [arrived.id, *listed(back)[:-1]] and not older(top, "prev")
+
+
+def test_projects_and_archived_work(page, analyst, ask):
+    live = Project.objects.create(name="Harbour", owner=analyst)
+    closed = Project.objects.create(name="Old client", owner=analyst, is_archived=True)
+    loose, current, shelved, past = (ask("Deals").id for _ in range(4))
+    Run.objects.filter(pk__in=[current, shelved]).update(project=live)
+    Run.objects.filter(pk=shelved).update(is_archived=True)
+    Run.objects.filter(pk=past).update(project=closed)
+    for query, expected in {
+        "": [current, loose],
+        "project=none": [loose],
+        f"project={live.pk}": [current],
+        f"project={closed.pk}": [past],
+        "archived=1": [past, shelved],
+        f"archived=1&project={live.pk}": [shelved],
+        "q=deals": [past, shelved, current, loose],
+        "q=deals&archived=1": [past, shelved],
+        f"q=deals&project={live.pk}": [shelved, current],
+    }.items():
+        assert listed(page.get(f"/runs/?{query}")) == expected, query
+    shown = page.get("/runs/?q=deals").text
+    assert shown.count('class="archived"') == 2
+    assert re.findall(r'class="project".*?>(.*?)<', shown) == ["Old client", "Harbour", "Harbour"]
+
+
+def test_from_after_to_is_explained(page):
+    shown = page.get("/runs/?since=2027-03-12&until=2027-03-01").text
+    assert "From: 12 March 2027 is after the To date, 1 March 2027." in shown
+    assert 'value="2027-03-12"' in shown
 
 
 def test_a_word_in_very_many_runs_is_found_newest_first(page, analyst):
@@ -53,7 +102,8 @@ def test_filters(page, finished, ask, colleague, clock, seltz, tick):
         "person=elsewhere": [outside],
         "since=2027-03-11": [theirs.id],
         "until=2027-03-10": [outside, partial.id],
-        "since=0001-01-01&until=9999-12-31&status=completed": [partial.id],
+        "since=0001-01-01&until=9999-12-31&status=partial": [partial.id],
+        "status=completed": [],
     }.items():
         assert listed(page.get(f"/runs/?{query}")) == expected, query
 
@@ -91,7 +141,10 @@ def test_search_covers_questions_and_reports(page, finished, query, is_found):
     assert listed(page.get("/runs/", {"q": query})) == ([run.id] if is_found else [])
 
 
-@pytest.mark.parametrize("query", ["since=soon", "before=x", "status=odd", "person=-", "q=%00"])
+@pytest.mark.parametrize(
+    "query",
+    ["since=soon", "before=x", "status=odd", "person=-", "q=%00", "project=x", f"after={10**30}"],
+)
 def test_a_bad_filter_is_named_not_ignored(page, ask, query):
     ask()
     response = page.get(f"/runs/?{query}")
@@ -114,5 +167,5 @@ def test_the_number_of_queries_does_not_grow_with_the_rows(
 ):
     submit_all(analyst, [RunRequest("q")] * 60)
     page.get("/runs/")
-    with django_assert_max_num_queries(7):
+    with django_assert_max_num_queries(9):
         assert len(listed(page.get("/runs/"))) == 50

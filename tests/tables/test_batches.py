@@ -90,7 +90,9 @@ def test_a_batch_neither_starves_others_nor_floods_the_list(start, ask, colleagu
     assert fresh(single).status in AT_SELTZ
     assert [b.runs.filter(status__in=AT_SELTZ).count() for b in Batch.objects.all()] == [5, 5]
     assert page.get("/runs/").text.count("data-run=") == 1
-    assert page.get("/runs/?q=Ltd").text.count("data-run=") == 30
+    tick()
+    found = page.get("/runs/?q=Ltd").text
+    assert (found.count("data-table="), found.count("data-run=")) == (1, 0)
 
 
 @pytest.mark.parametrize("by_hand", [True, False])

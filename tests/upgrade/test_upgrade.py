@@ -8,6 +8,7 @@ from django.apps import apps
 from django.test import Client
 
 from runs.models import ACTIVE, Destination, Run, Schedule, User
+from runs.research import indexing
 from runs.tables import jobs
 from tests.support.processes import PASSWORD, ROOT
 from tests.upgrade.conftest import FACTS, lines
@@ -83,7 +84,11 @@ def test_everything_is_as_it_was_left(upgraded):
     analyst.cookies["sessionid"] = FACTS["session"]
     for expected, names in STATUSES.items():
         assert {name: status(analyst, name) for name in names} == dict.fromkeys(names, expected)
-    assert RUNS["table"] in analyst.get("/runs/?q=enzymes").text
+    assert 'id="indexing"' in analyst.get("/runs/?q=enzymes").text
+    while indexing.step():
+        pass
+    found = analyst.get("/runs/?q=enzymes").text
+    assert RUNS["table"] in found and "data-table=" in found and 'id="indexing"' not in found
     assert 'value="Europe/Berlin" selected' in analyst.get("/accounts/").text
     assert "of $400.00" in analyst.get("/usage/").text
     assert not User.objects.get(username="leaver").is_active

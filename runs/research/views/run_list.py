@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import HttpResponse
 
+from runs.core import permissions
 from runs.core.http import Request
 from runs.core.live import live_page
 from runs.models import Revision
@@ -18,11 +19,21 @@ def show(request: Request) -> HttpResponse:
 
 def _context(request: Request) -> dict[str, Any]:
     form = FilterForm(request.GET)
-    runs, cursor = run_list.page(request.user, form.filters()) if form.is_valid() else ([], None)
+    projects = {project.pk: project for project in permissions.projects(request.user)}
+    page, table = run_list.Page(), None
+    if form.is_valid():
+        filters = form.filters()
+        table = (
+            permissions.find(permissions.tables(request.user), filters.table)
+            if filters.table
+            else None
+        )
+        page = run_list.page(request.user, filters, projects)
     return {
         "form": form,
-        "runs": runs,
-        "cursor": cursor,
+        "page": page,
+        "table": table,
+        "projects": projects,
         "statuses": run_list.STATUS_FILTERS,
         "people": run_list.people(),
         "is_filtered": any(request.GET.get(name) for name in form.fields),
