@@ -1,6 +1,7 @@
 """Building the search documents that are outdated. All reading and parsing is outside the lock."""
 
 import logging
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -21,6 +22,7 @@ log = logging.getLogger(__name__)
 SLICE = 40
 CHARACTERS_PER_WRITE = 60_000
 WHILE_SEARCHING = 5
+_BEFORE_FOOTNOTE = re.compile(r" (?=[.,;](?:\s|\Z))")  # The space that one leaves behind.
 
 
 def due() -> QuerySet[OutdatedDocument]:
@@ -107,7 +109,7 @@ def _result(output: Output, assessments: Assessments) -> tuple[list[str], list[s
     said = [v.text for v in values if v.data not in (None, [], {}) and not isinstance(v.data, bool)]
     sources = [*output.sources, *(s for v in (*values, *wrong.values()) for s in v.sources)]
     unparsed = data.raw if data and data.root is None else ""
-    texts = [report.text_of(tokens), *map(documents.line, said), unparsed]
+    texts = [_BEFORE_FOOTNOTE.sub("", report.text_of(tokens)), *map(documents.line, said), unparsed]
     return texts, [links.host(url) for url in dict.fromkeys(source.url for source in sources)]
 
 

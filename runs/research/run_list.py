@@ -26,6 +26,11 @@ STATUS_FILTERS = {
     "completed": Q(status=Status.COMPLETED) & ~Q(stop_reason__in=CUT_OFF),
     "partial": Q(status=Status.COMPLETED, stop_reason__in=CUT_OFF),
 }
+# Loading a run's other columns would take as long as drawing its row.
+SHOWN = (
+    *("title", "owner", "project", "is_archived", "has_schema"),
+    *("status", "stop_reason", "held_because", "cancel_asked_at"),
+)
 W = TypeVar("W", Run, Table)
 
 
@@ -113,7 +118,7 @@ def _nearest(runs: QuerySet[Run], filters: Filters, ids: range, is_back: bool) -
     else:
         matches = index.runs_of_tables([filters.table], runs, asked, limit, ids, is_back)
         runs = Run.objects.filter(pk__in=matches)
-    return list(runs.order_by("id" if is_back else "-id")[:limit])
+    return list(runs.only(*SHOWN).order_by("id" if is_back else "-id")[:limit])
 
 
 def _tables(

@@ -14,7 +14,7 @@ from markupsafe import Markup
 from runs.search import words
 from runs.search.query import Query, Term
 
-BEFORE, LENGTH = 50, 170
+BEFORE, LENGTH = 45, 140
 # Most matches come early, so a long text is read only as far as it must be.
 READS = (6000, 40_000, 10**9)
 _GAP = r"(?:['’]s)?(?:[^\w\n]|_){0,12}"
