@@ -50,8 +50,12 @@ def every_id(query: Query, section: str, less: int) -> RawSQL:
         sql = "SELECT rowid - %s FROM runs_search WHERE runs_search MATCH %s"
         return RawSQL(sql, [less, _fts5(query).replace(_HERE, section)])
     phrases, values = _phrases(query)
-    sql = f"SELECT id - %s FROM runs_searchdocument WHERE {_KEYS} @@ %s::tsquery AND {phrases}"
-    return RawSQL(sql, [less, _tsquery(query).replace(_HERE, section), *values])
+    # Naming the section bounds the work, should the planner choose to read the table.
+    sql = (
+        "SELECT id - %s FROM runs_searchdocument"
+        f" WHERE section = %s AND {_KEYS} @@ %s::tsquery AND {phrases}"
+    )
+    return RawSQL(sql, [less, section, _tsquery(query).replace(_HERE, section), *values])
 
 
 def _in_sqlite(

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import connection
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from runs.models import Row, Run
 from runs.search import documents, engines
@@ -77,7 +77,9 @@ def tables(own: list[int], through_runs: list[int], runs: Search, limit: int) ->
 
 
 def rows(among: QuerySet[Row], table_id: int, query: Query) -> QuerySet[Row]:
+    no_row = Q(pk__lt=0)
     if not query:
-        return among.filter(pk__lt=0)
+        return among.filter(no_row)
     section = documents.rows_section(table_id)
-    return among.filter(pk__in=engines.every_id(query, section, less=documents.ROWS))
+    # The OR makes PostgreSQL hash the matches. It expects few, and would join them in a loop.
+    return among.filter(Q(pk__in=engines.every_id(query, section, less=documents.ROWS)) | no_row)
