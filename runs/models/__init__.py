@@ -9,6 +9,7 @@ from runs.models.run import ACTIVE, AT_SELTZ, CUT_OFF, EPOCH, Body, Hold, OwnErr
 from runs.models.saved_question import SavedQuestion
 from runs.models.schedule import Schedule
 from runs.models.schema import Schema
+from runs.models.search import OutdatedDocument, SearchDocument, Urgency
 from runs.models.share import ShareLink
 from runs.models.sign_in import Identity, Invitation, ResetRequest
 from runs.models.state import ImportState, Lease, Revision, SeltzHealth, Trouble
@@ -43,6 +44,7 @@ __all__ = [
     "Invitation",
     "Lease",
     "Notification",
+    "OutdatedDocument",
     "OwnError",
     "Project",
     "Question",
@@ -56,6 +58,7 @@ __all__ = [
     "SavedQuestion",
     "Schedule",
     "Schema",
+    "SearchDocument",
     "SeltzHealth",
     "ShareLink",
     "SkippedPage",
@@ -68,6 +71,7 @@ __all__ = [
     "Token",
     "Transition",
     "Trouble",
+    "Urgency",
     "User",
     "Work",
 ]

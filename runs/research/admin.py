@@ -11,9 +11,9 @@ from django.views.decorators.http import require_POST
 from runs.core import cancel, permissions, release, spending
 from runs.core.admin import ReadOnly, to_the_second
 from runs.core.ids import parse_id
-from runs.models import ACTIVE, Body, Run, SavedQuestion, Transition
+from runs.models import ACTIVE, Body, Run, SavedQuestion, Table, Transition
 from runs.research import efforts
-from runs.search import index
+from runs.search import index, query
 
 MAX_MATCHES = 1000
 
@@ -94,7 +94,12 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
     ) -> tuple[QuerySet[Run], bool]:
         if not (term := search_term.strip()):
             return queryset, False
-        ids = index.newest_matches(queryset, term, MAX_MATCHES)
+        asked, tables = (
+            query.parse(term),
+            Table.objects.order_by("-id").values_list("id", flat=True),
+        )
+        ids = index.runs(queryset, asked, MAX_MATCHES)
+        ids += index.runs_of_tables(tables, queryset, asked, MAX_MATCHES)
         return queryset.filter(Q(pk__in=ids) | Q(pk=parse_id(term)) | Q(seltz_id=term)), False
 
     @admin.action(description="Cancel the selected runs")

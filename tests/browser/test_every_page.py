@@ -53,6 +53,16 @@ def tour(tab):
     yield tab.get_by_role("button", name="Send the request").click()
     tab.goto(f"{run}#claim-1")
     yield tab.locator("#inspector [data-passage]").first.wait_for()
+    yield tab.goto("/projects/new/")
+    tab.get_by_label("Name").fill("Tour")
+    yield tab.get_by_role("button", name="Make the project").click()
+    project = tab.url
+    yield tab.goto(f"/work/move/?run={run.split('/')[-2]}")
+    tab.get_by_label("To", exact=True).select_option(label="Tour")
+    tab.get_by_role("button", name="Move", exact=True).click()
+    for path in ("/projects/", project):
+        yield tab.goto(path)
+    yield tab.get_by_label("Select").check()
     tab.goto(f"{run}share/")
     yield tab.get_by_role("button", name="Make a public link").click()
     yield tab.locator(".public-link").click()
