@@ -1,8 +1,11 @@
 """What templates can call, and what every page is given. Templates make no queries."""
 
+import calendar
+import functools
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
+from urllib.parse import urlencode
 
 from django.conf import settings
 from django.contrib.messages import get_messages
@@ -27,13 +30,16 @@ from runs.schedules import slots
 from runs.schedules.recurrence import RUNS_A_MONTH
 from runs.schemas import builder
 
+MONTHS = list(calendar.month_abbr)
+
 
 def when(moment: datetime) -> Markup:
     """A time that reads well as it is. The page's script makes it relative and local."""
-    local = moment.astimezone(timezone.get_default_timezone())
-    return Markup(
-        f'<time datetime="{moment.isoformat(timespec="seconds")}">{local:%d %b %Y, %H:%M %Z}</time>'
-    )
+    at = moment.astimezone(timezone.get_default_timezone())
+    # A list shows 50, and `strftime` takes three times as long.
+    day, clock = f"{at.day:02} {MONTHS[at.month]} {at.year}", f"{at.hour:02}:{at.minute:02}"
+    exact = moment.isoformat(timespec="seconds")
+    return Markup(f'<time datetime="{exact}">{day}, {clock} {at.tzname()}</time>')
 
 
 def duration(span: timedelta) -> str:
@@ -51,8 +57,13 @@ def count(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
+@functools.lru_cache(512)
+def _path(name: str, *args: object) -> str:
+    return reverse(name, args=args)
+
+
 def url(name: str, *args: object, **query: object) -> str:
-    return reverse(name, args=args, query=query or None)
+    return _path(name, *args) + (f"?{urlencode(query, doseq=True)}" if query else "")
 
 
 def environment(**options: Any) -> Environment:
@@ -84,7 +95,7 @@ def environment(**options: Any) -> Environment:
         runs_a_month=RUNS_A_MONTH,
         schema_conflict=CONFLICT,
         site_url=site_url,
-        static=static,
+        static=functools.cache(static),
         status_text=status_text,
         url=url,
     )

@@ -42,4 +42,4 @@ def create_run(user: User, sent: contract.Create, idempotency_key: str | None) -
                 lifecycle.end_locally(stored, Status.REJECTED)
     if submit.RunRequest(run.body.query, run.body.output_schema, run.effort) != asked:
         raise KeyReused("This Idempotency-Key was already used with another body")
-    return permissions.find_run(user, run.id)  # It may have been hidden from them since.
+    return run if is_new else permissions.find_run(user, run.id)  # It may be hidden by now.

@@ -1,5 +1,6 @@
 """Who may see and do what. Whatever a request names by its id is looked up here."""
 
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
@@ -23,17 +24,32 @@ from runs.models import (
     Team,
     User,
 )
+from runs.models.prepared import prepared
 
 Owned = Run | Table | Batch | SavedQuestion | Schedule | Project
 M = TypeVar("M", bound=Model)
+R = TypeVar("R")
 
 
-def hidden_projects(user: User) -> list[int]:
+def hidden_projects(user: User) -> tuple[int, ...]:
     """The ids of those whose work does not exist for this person. Read once for each request."""
     if user.hidden_projects is None:
-        private = Project.objects.filter(is_private=True).exclude(members=user.pk or 0).order_by()
-        user.hidden_projects = [] if user.is_admin else list(private.values_list("id", flat=True))
+        found = [] if user.is_admin else _private_without(user.pk or 0)
+        user.hidden_projects = tuple(project_id for (project_id,) in found)
     return user.hidden_projects
+
+
+@prepared
+def _private_without(user_id: int) -> QuerySet[Project, tuple[int]]:
+    private = Project.objects.filter(is_private=True).exclude(members=user_id)
+    return private.order_by("id").values_list("id")
+
+
+def prepared_for(make: Callable[..., QuerySet[Any, R]]) -> Callable[..., list[R]]:
+    """`prepared`, for a query whose first argument is a person. It is kept apart for each set of
+    hidden projects, and must depend on nothing else about them."""
+    fetch = prepared(lambda hidden, user, *arguments: make(user, *arguments))
+    return lambda user, *arguments: fetch(hidden_projects(user), user, *arguments)
 
 
 def visible(user: User, among: QuerySet[M], project: str = "project") -> QuerySet[M]:

@@ -1,6 +1,13 @@
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from django.db import models
+
+from runs.models.prepared import prepared
+
+
+@prepared
+def _row_of(model: type[models.Model]) -> models.QuerySet[models.Model]:
+    return model._default_manager.filter(pk=1)
 
 
 class Singleton(models.Model):
@@ -9,7 +16,8 @@ class Singleton(models.Model):
 
     @classmethod
     def load(cls) -> Self:
-        return cls._default_manager.get_or_create(pk=1)[0]
+        found = _row_of(cls)
+        return cast(Self, found[0]) if found else cls._default_manager.get_or_create(pk=1)[0]
 
     @classmethod
     def lock(cls) -> Self:

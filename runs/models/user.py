@@ -36,7 +36,7 @@ class User(AbstractUser):
         help_text="Whoever the provider verifies as this address first gets this account.",
     )
 
-    hidden_projects: list[int] | None = None
+    hidden_projects: tuple[int, ...] | None = None
     """Kept by `permissions.hidden_projects`."""
 
     class Meta(AbstractUser.Meta):

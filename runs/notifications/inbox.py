@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.conf import settings
+from django.db.models import Count, QuerySet
 from django.utils import timezone
 
 from runs.core import permissions
@@ -58,7 +59,13 @@ def deliver(notification: Notification, routes: Iterable[Destination | None]) ->
 
 
 def unread(user: User) -> int:
-    return permissions.notifications(user).filter(is_read=False).count()
+    return sum(count for (count,) in _unread(user))
+
+
+@permissions.prepared_for
+def _unread(user: User) -> QuerySet[Notification, tuple[int]]:
+    waiting = permissions.notifications(user).filter(is_read=False)
+    return waiting.values("user").annotate(count=Count("id")).values_list("count")
 
 
 def mark_read(user: User, **which: str) -> None:

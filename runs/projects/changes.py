@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from django.db.models import F, Q, QuerySet
 
-from runs.core import guard
+from runs.core import guard, permissions
 from runs.core.lock import mark_changed, write_lock
 from runs.models import Project, Schedule, ShareLink, Table, User
 from runs.schedules import slots
@@ -35,6 +35,14 @@ def save(project: Project, by: User, members: Iterable[User] | None = None) -> i
         mark_changed()
         links = ShareLink.objects.filter(Q(run__project=project) | Q(table__project=project))
         return public_links.revoke(links) if project.is_private and not was_private else 0
+
+
+def archive(user: User, project: Project, is_archived: bool) -> None:
+    permissions.require_manager(user, project, "archive")
+    with write_lock():
+        project.refresh_from_db()
+        project.is_archived = is_archived
+        save(project, user)
 
 
 def pause(schedules: QuerySet[Schedule], by: User, because: str) -> None:

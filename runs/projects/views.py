@@ -8,7 +8,6 @@ from django.views.decorators.http import require_POST
 
 from runs.core import guard, permissions, spending
 from runs.core.http import Request, page_of
-from runs.core.lock import write_lock
 from runs.core.project_choice import ProjectChoice
 from runs.models import Project
 from runs.projects import changes, organising
@@ -78,10 +77,7 @@ def _edit(request: Request, project: Project) -> HttpResponse:
 
 @require_POST
 def archive(request: Request, project_id: int, is_archived: bool) -> HttpResponse:
-    with write_lock():
-        permissions.require_manager(request.user, project := _find(request, project_id), "archive")
-        project.is_archived = is_archived
-        changes.save(project, request.user)
+    changes.archive(request.user, project := _find(request, project_id), is_archived)
     return redirect(project)
 
 

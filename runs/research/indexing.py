@@ -13,6 +13,7 @@ from runs.core.lock import mark_changed, write_lock
 from runs.evidence import current, reviews
 from runs.evidence.assessment import Assessments
 from runs.models import Cell, OutdatedDocument, Run, SearchDocument, Table, Urgency
+from runs.models.prepared import prepared
 from runs.results import claims, fields, links, report
 from runs.search import documents, words
 from runs.seltz.envelope import Output
@@ -29,6 +30,11 @@ def due() -> QuerySet[OutdatedDocument]:
     return OutdatedDocument.objects.order_by("urgency", "-id")
 
 
+@prepared
+def _most_urgent() -> QuerySet[OutdatedDocument]:
+    return due()[:WHILE_SEARCHING]
+
+
 def step() -> bool:
     _build(queued := list(due()[:SLICE]))
     is_more = due().exists()
@@ -41,7 +47,7 @@ def step() -> bool:
 
 def catch_up() -> bool:
     """Before a search, so that it finds what was just corrected. False during an upgrade."""
-    if not (queued := list(due()[:WHILE_SEARCHING])):
+    if not (queued := _most_urgent()):
         return True
     _build([entry for entry in queued if entry.urgency == Urgency.AWAITED])
     return not due().filter(urgency=Urgency.UPGRADE).exists()

@@ -6,12 +6,14 @@ from typing import TypeVar
 from urllib.parse import urlencode
 
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 from django.urls import reverse
 from markupsafe import Markup
 
 from runs.core import permissions
 from runs.core.ids import parse_id
 from runs.models import ACTIVE, CUT_OFF, Project, Run, Status, Table, User
+from runs.models.prepared import prepared
 from runs.research import indexing
 from runs.search import index, query, snippets
 from runs.search.engines import ALL_IDS, Search
@@ -73,15 +75,14 @@ class Page:
 
 def page(user: User, filters: Filters, projects: dict[int, Project]) -> Page:
     """Newest first. `projects` are those that the person may see."""
-    runs = _narrowed(permissions.runs(user), filters, projects)
-    runs = runs.filter(STATUS_FILTERS[filters.status]) if filters.status else runs
+    closed = tuple(pk for pk, project in projects.items() if project.is_archived)
     if not filters.q:
-        return _runs(runs, filters, user.zone)
+        return _runs(user, filters, closed)
     is_complete = indexing.catch_up()
-    found = Page() if filters.tables_before else _runs(runs, filters, user.zone)
+    found = Page() if filters.tables_before else _runs(user, filters, closed)
     if filters.table is None and found.newer is None and filters.before is None:
         size = PAGE_SIZE if filters.tables_before else TABLES_ABOVE_RUNS
-        tables = _tables(user, runs, filters, projects, size + 1)
+        tables = _tables(user, filters, closed, size + 1)
         found.tables = tables[:size]
         found.older_tables = tables[size - 1].table.pk if len(tables) > size else None
     shown = [*(run.id for run in found.runs), *(each.match.document_id for each in found.tables)]
@@ -90,15 +91,39 @@ def page(user: User, filters: Filters, projects: dict[int, Project]) -> Page:
 
 
 def people() -> dict[int, str]:
-    return {user.pk: str(user) for user in User.objects.order_by("username")}
+    return {user.pk: str(user) for user in _people()}
 
 
-def _runs(runs: QuerySet[Run], filters: Filters, zone: tzinfo) -> Page:
+def projects_of(user: User) -> dict[int, Project]:
+    return {project.pk: project for project in _projects(user)}
+
+
+@prepared
+def _people() -> QuerySet[User]:
+    return User.objects.order_by("username").only("username", "first_name", "last_name")
+
+
+@permissions.prepared_for
+def _projects(user: User) -> QuerySet[Project]:
+    return permissions.projects(user).only("name", "is_archived")
+
+
+@permissions.prepared_for
+def _table_ids(user: User) -> QuerySet[Table, tuple[int]]:
+    return permissions.tables(user).order_by("-id").values_list("id")
+
+
+def _wanted(user: User, filters: Filters, closed: tuple[int, ...]) -> QuerySet[Run]:
+    runs = _narrowed(permissions.runs(user), filters, closed)
+    return runs.filter(STATUS_FILTERS[filters.status]) if filters.status else runs
+
+
+def _runs(user: User, filters: Filters, closed: tuple[int, ...]) -> Page:
     is_back = filters.after is not None
-    found = _nearest(runs, filters, _ids(filters, zone), is_back)
+    found = _nearest(user, filters, closed, _ids(filters, user.zone))
     is_more, found = len(found) > PAGE_SIZE, found[:PAGE_SIZE]
     if is_back and not is_more:  # At the top, the page is a full one.
-        return _runs(runs, replace(filters, after=None), zone)
+        return _runs(user, replace(filters, after=None), closed)
     found = found[::-1] if is_back else found
     return Page(
         found,
@@ -107,35 +132,46 @@ def _runs(runs: QuerySet[Run], filters: Filters, zone: tzinfo) -> Page:
     )
 
 
-def _nearest(runs: QuerySet[Run], filters: Filters, ids: range, is_back: bool) -> list[Run]:
+def _nearest(user: User, filters: Filters, closed: tuple[int, ...], ids: range) -> list[Run]:
     """A page and one more, from the cursor on."""
-    limit, asked = PAGE_SIZE + 1, query.parse(filters.q)
-    if not filters.q:  # A table's runs would flood the list.
-        runs = runs.filter(batch__table=filters.table) if filters.table else runs.filter(batch=None)
-        runs = runs.filter(id__gte=ids.start, id__lt=ids.stop)
-    elif filters.table is None:
-        runs = Run.objects.filter(pk__in=index.runs(runs, asked, limit, ids, is_back))
-    else:
-        matches = index.runs_of_tables([filters.table], runs, asked, limit, ids, is_back)
-        runs = Run.objects.filter(pk__in=matches)
-    return list(runs.only(*SHOWN).order_by("id" if is_back else "-id")[:limit])
+    if not filters.q:
+        return _listed(user, filters, closed, ids)
+    is_back = filters.after is not None
+    search = _wanted(user, filters, closed), query.parse(filters.q), PAGE_SIZE + 1, ids, is_back
+    table = filters.table
+    matches = index.runs(*search) if table is None else index.runs_of_tables([table], *search)
+    found = _with_ids(tuple(matches)) if matches else []
+    return sorted(found, key=lambda run: run.id, reverse=not is_back)
 
 
-def _tables(
-    user: User, runs: QuerySet[Run], filters: Filters, projects: dict[int, Project], limit: int
-) -> list[FoundTable]:
+@permissions.prepared_for
+def _listed(user: User, filters: Filters, closed: tuple[int, ...], ids: range) -> QuerySet[Run]:
+    runs = _wanted(user, filters, closed).filter(id__range=(ids.start, ids.stop - 1)).only(*SHOWN)
+    # A table's runs would flood the list.
+    runs = runs.filter(batch__table=filters.table) if filters.table else runs.filter(batch=None)
+    return runs.order_by("-id" if filters.after is None else "id")[: PAGE_SIZE + 1]
+
+
+@prepared
+def _with_ids(ids: tuple[int, ...]) -> QuerySet[Run]:
+    # As text, because Django would check and convert each id.
+    return Run.objects.only(*SHOWN).filter(pk__in=RawSQL(",".join(map(str, ids)), ()))
+
+
+def _tables(user: User, filters: Filters, closed: tuple[int, ...], limit: int) -> list[FoundTable]:
     """Each once, however many of its rows match, and leading to those."""
-    visible = permissions.tables(user).order_by("-id")
-    visible = visible.filter(pk__lt=filters.tables_before) if filters.tables_before else visible
-    if not (every := list(visible.values_list("id", flat=True))):
+    before = filters.tables_before or ALL_IDS.stop
+    if not (every := [pk for (pk,) in _table_ids(user) if pk < before]):
         return []
     ids, own = _ids(replace(filters, after=None), user.zone), every
     if filters.status:  # Only a run has one.
         own = []
     elif filters.person or filters.project or filters.archived or ids != ALL_IDS:
-        narrowed = _narrowed(visible, filters, projects).values_list("id", "created_at")
+        visible = permissions.tables(user).filter(pk__lt=before).order_by("-id")
+        narrowed = _narrowed(visible, filters, closed).values_list("id", "created_at")
         own = [pk for pk, created_at in narrowed if Run.id_at(created_at) in ids]
-    matches = index.tables(own, every, Search(query.parse(filters.q), runs, ids), limit)
+    search = Search(query.parse(filters.q), _wanted(user, filters, closed), ids)
+    matches = index.tables(own, every, search, limit)
     tables = Table.objects.in_bulk([match.table_id for match in matches])
     return [FoundTable(tables[m.table_id], m, _address(m, filters)) for m in matches]
 
@@ -149,12 +185,12 @@ def _address(match: index.TableMatch, filters: Filters) -> str:
     return reverse("table", args=[match.table_id], query=rows)
 
 
-def _narrowed(work: QuerySet[W], filters: Filters, projects: dict[int, Project]) -> QuerySet[W]:
+def _narrowed(work: QuerySet[W], filters: Filters, closed: tuple[int, ...]) -> QuerySet[W]:
+    """`closed` are the archived projects."""
     if filters.person:
         work = work.filter(owner=parse_id(filters.person))  # ELSEWHERE is no id, and has no owner.
     if filters.project:
         work = work.filter(project=parse_id(filters.project))  # Nor is NO_PROJECT.
-    closed = [pk for pk, project in projects.items() if project.is_archived]
     if filters.archived:
         return work.filter(Q(is_archived=True) | Q(project__in=closed))
     if filters.q or filters.table:

@@ -25,12 +25,14 @@ _ENDING = r"[^\W\d_]*"
 def of(document_ids: Collection[int], query: Query) -> dict[int, Markup]:
     """As HTML, with the matching words marked."""
     found, left = dict[int, Markup](), list(document_ids)
-    finders = [_finder(term) for term in query.wanted]
-    for size in READS:
+    # A pattern that allows for accents takes longer to compile than all the rest of a search.
+    for size, has_accents in [*((size, False) for size in READS), (READS[-1], True)]:
         texts, left = _openings(left, size), []
+        finders = [_finder(term, has_accents) for term in query.wanted if texts]
         for document_id, text in texts:
             at = next((start for finder in finders for start, _ in finder.spans(text)), None)
-            if finders and len(text) == size and (at is None or at > size - LENGTH):
+            is_cut_off = len(text) == size and (at is None or at > size - LENGTH)
+            if finders and (is_cut_off or (at is None and not has_accents)):
                 left.append(document_id)
             else:
                 found[document_id] = _cut(text, at or 0, finders)
@@ -40,9 +42,10 @@ def of(document_ids: Collection[int], query: Query) -> dict[int, Markup]:
 class _Finder:
     """A loose pattern leads quickly to the likely places, and the term's own rules judge them."""
 
-    def __init__(self, term: Term) -> None:
+    def __init__(self, term: Term, has_accents: bool) -> None:
         self.term, self.is_joined = term, bool(words.is_joined(term.typed[0]))
-        pieces = [_loosely(word, stem) for word, stem in zip(term.typed, term.stems, strict=True)]
+        pairs = zip(term.typed, term.stems, strict=True)
+        pieces = [_loosely(word, stem, has_accents) for word, stem in pairs]
         if words.is_joined(last := term.typed[-1]):
             pieces += map(_any_form, last[1:])
         self.pattern = re.compile(_GAP.join(pieces))
@@ -60,7 +63,7 @@ class _Finder:
 _finder = lru_cache(maxsize=256)(_Finder)
 
 
-def _loosely(word: str, stem: str) -> str:
+def _loosely(word: str, stem: str, has_accents: bool) -> str:
     if words.is_joined(word):
         return _any_form(word[0])
     if word[0].isdigit():
@@ -68,6 +71,8 @@ def _loosely(word: str, stem: str) -> str:
     root = commonprefix([word, stem])  # noqa: RUF071
     # "Hoping" has the stem "hope", and "ability" that of "able".
     root = root[:-1] if len(root) > 2 and root[-1] in "eil" else root
+    if word.isascii() and word.isalpha() and not has_accents:
+        return "".join(f"[{c}{c.upper()}]" for c in root) + _ENDING + r"(?:\+\+)?"
     letters = ("(?:[sS]{2}|ß)" if c == "ss" else _any_form(c) for c in re.findall("ss|.", root))
     ending = _ENDING if word.isascii() else r"[^\s\d!-/:-@\[-`{-~’”]*"
     return _MARKS.join(letters) + ending + (r"" if word[-1] in "+#" else r"(?:\+\+)?")

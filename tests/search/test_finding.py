@@ -105,7 +105,7 @@ def test_further_tables_have_pages_of_their_own(page, analyst, tick):
 def test_private_work_does_not_exist_for_an_outsider(page, analyst, colleague, table):
     secret = Project.objects.create(name="Nightjar", owner=colleague, is_private=True)
     open_ = submit_all(analyst, [RunRequest("Quillfeather in the open")] * 55)
-    submit_all(colleague, [RunRequest("Quillfeather takeover")] * 60, project=secret)
+    submit_all(colleague, [RunRequest("Quillfeather takeover", project=secret)] * 60)
     Table.objects.update(project=secret)
     Run.objects.exclude(batch=None).update(project=secret)
     for asked in ("", "q=quillfeather"):

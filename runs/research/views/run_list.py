@@ -19,7 +19,7 @@ def show(request: Request) -> HttpResponse:
 
 def _context(request: Request) -> dict[str, Any]:
     form = FilterForm(request.GET)
-    projects = {project.pk: project for project in permissions.projects(request.user)}
+    projects = run_list.projects_of(request.user)
     page, table = run_list.Page(), None
     if form.is_valid():
         filters = form.filters()
