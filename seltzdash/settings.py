@@ -165,11 +165,11 @@ MIDDLEWARE = [
 # A wheel carries templates/, static/ and docs/ inside the package; a checkout has them beside it.
 package = Path(__file__).parent
 assets = package if (package / "templates").is_dir() else package.parent
-DOCS_DIR = assets / "docs"
+DOCS_DIR, TEMPLATES_DIR = assets / "docs", assets / "templates"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.jinja2.Jinja2",
-        "DIRS": [assets / "templates"],
+        "DIRS": [TEMPLATES_DIR],
         "OPTIONS": {
             "environment": "runs.jinja.environment",
             "context_processors": ["runs.jinja.page_context"],
@@ -177,7 +177,7 @@ TEMPLATES = [
     },
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [assets / "templates" / "django"],
+        "DIRS": [TEMPLATES_DIR / "django"],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

@@ -10,7 +10,6 @@ from django.utils import timezone
 
 from runs.core import permissions, spending
 from runs.core.lock import mark_changed, write_lock
-from runs.evidence import reading
 from runs.models import Check, Run, SkippedPage, StoredPage, User
 from runs.results import result
 
@@ -57,9 +56,9 @@ def _in_parts(urls: list[str]) -> Iterator[list[str]]:
     return (urls[at : at + URLS_PER_QUERY] for at in range(0, len(urls), URLS_PER_QUERY))
 
 
-def estimate_for(run: Run) -> Estimate:
+def estimate_for(run: Run, cited: list[str]) -> Estimate:
     """On its own page, where even a table's answer has its report checked."""
-    return Estimate(run.scope, run.id, unfetched(run.scope, reading.result_of(run).cited_urls))
+    return Estimate(run.scope, run.id, unfetched(run.scope, cited))
 
 
 def titles(run: Run) -> dict[str, str]:

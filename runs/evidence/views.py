@@ -20,7 +20,7 @@ from runs.results.claims import Claim
 @require_POST
 def check_run(request: Request, run_id: int) -> HttpResponse:
     run = permissions.find_run(request.user, run_id, status=Status.COMPLETED)
-    estimate = checks.estimate_for(run)
+    estimate = checks.estimate_for(run, reading.result_of(run).cited_urls)
 
     def start() -> Run:
         checks.start(request.user, run, estimate)

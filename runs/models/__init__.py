@@ -1,5 +1,6 @@
 from runs.models.attempt import Attempt, Downtime
 from runs.models.batch import Batch, BatchKind, Slice
+from runs.models.drawing import Drawing
 from runs.models.evidence import Check, ClaimExcerpts, Review, SkippedPage, StoredPage
 from runs.models.follow_up import FollowUp
 from runs.models.notification import Delivery, Destination, Notification
@@ -37,6 +38,7 @@ __all__ = [
     "Delivery",
     "Destination",
     "Downtime",
+    "Drawing",
     "FollowUp",
     "Hold",
     "Identity",

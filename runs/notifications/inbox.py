@@ -69,9 +69,9 @@ def _unread(user: User) -> QuerySet[Notification, tuple[int]]:
 
 
 def mark_read(user: User, **which: str) -> None:
-    notifications = user.notifications.filter(is_read=False, **which)
-    if notifications.exists():  # Reading a page should not usually take the write lock.
-        notifications.update(is_read=True)
+    # Reading a page should not usually take the write lock.
+    if unread(user) and (found := user.notifications.filter(is_read=False, **which)).exists():
+        found.update(is_read=True)
 
 
 def mark_seen(user: User, run: Run) -> None:

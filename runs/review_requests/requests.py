@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.text import Truncator
 
@@ -12,6 +12,7 @@ from runs.core import permissions
 from runs.core.lock import mark_changed, write_lock
 from runs.core.refusal import Refused
 from runs.models import ReviewRequest, Run, Table, User
+from runs.models.prepared import prepared
 from runs.notifications import inbox
 
 State = ReviewRequest.State
@@ -31,11 +32,17 @@ def reviewers(work: Run | Table) -> list[User]:
     return sorted(people, key=lambda person: str(person).casefold())
 
 
+@prepared
+def _work_with_requests(user_id: int, kind: str) -> QuerySet[ReviewRequest, tuple[int]]:
+    return ReviewRequest.objects.filter(Q(asked_by=user_id) | Q(reviewer=user_id)).values_list(kind)
+
+
 def for_page(user: User, work: Run | Table) -> list[Shown]:
     """What this person asked or was asked: the open ones, and those done lately."""
-    own = work.review_requests.filter(Q(asked_by=user) | Q(reviewer=user))
-    if not (found := list(own.select_related("asked_by", "reviewer"))):
+    if (work.pk,) not in _work_with_requests(user.pk, work._meta.model_name):
         return []
+    own = work.review_requests.filter(Q(asked_by=user) | Q(reviewer=user))
+    found = list(own.select_related("asked_by", "reviewer"))
     inbox.mark_read(user, path=work.get_absolute_url())
     able, lately = reviewers(work), timezone.now() - DONE_IS_SHOWN_FOR
     latest = {(r.asked_by, r.reviewer): r for r in found if r.state != State.WITHDRAWN}.values()

@@ -7,7 +7,7 @@ from runs.accounts import jobs as invitations
 from runs.accounts import resets
 from runs.evidence.jobs import fetch, match, start
 from runs.notifications import jobs as notifications
-from runs.research import indexing
+from runs.research import drawing, indexing
 from runs.research import jobs as research
 from runs.schedules import jobs as schedules
 from runs.sync import cancel, importer, poll, reconcile, send
@@ -46,6 +46,7 @@ JOBS = SELTZ_JOBS | {
     "start-check": Job(lambda: start.due().exists(), start.start_next),
     "reset-password": Job(lambda: resets.due().exists(), resets.answer_next),
     "mail-link": Job(lambda: invitations.due().exists(), invitations.mail_next),
+    "draw": Job(lambda: drawing.due().exists(), drawing.draw_next),
     "deliver": Job(lambda: notifications.due().exists(), notifications.send_next),
     "index": Job(lambda: indexing.due().exists(), indexing.step),
 }

@@ -1,7 +1,8 @@
 import pytest
 
-from runs.models import Notification
-from runs.research import status_text
+from runs.evidence import reading
+from runs.models import Body, Drawing, Notification
+from runs.research import drawing, status_text
 from runs.worker import leases
 from tests.sandbox.test_sandbox import PAIRS
 
@@ -53,3 +54,23 @@ def test_a_run_watched_to_its_end_leaves_nothing_unread(ask, tick, page, clock, 
     assert "Port Marlowe" in page.get(run.get_absolute_url(), headers={"HX-Request": "true"}).text
     tick()
     assert Notification.objects.get().is_read
+
+
+def test_the_worker_draws_a_result_ahead(finished, page, tick):
+    run = finished(output={"text": "It grew [1].", "sources": [{"id": 1, "url": "https://a.b"}]})
+    tick()
+    Body.objects.update(reply="")  # The page has no need to read it.
+    reading._cached.cache_clear()
+    assert "It grew" in page.get(run.get_absolute_url()).text
+    Drawing.objects.update(version="of other code")
+    assert "It grew" not in page.get(run.get_absolute_url()).text
+
+
+def test_a_review_shows_before_and_after_it_is_drawn(finished, page, tick):
+    run = finished("Quillfeather")
+    tick()
+    page.post(f"/runs/{run.id}/claims/1/", {"correction": "<slot end>"})
+    for is_outdated in (True, False):
+        assert drawing.due().exists() == is_outdated
+        assert "team: &lt;slot end&gt;" in page.get(run.get_absolute_url()).text
+        tick()

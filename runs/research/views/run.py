@@ -10,13 +10,12 @@ from runs.core import guard, health, permissions, spending
 from runs.core import release as releasing
 from runs.core.http import Request
 from runs.core.live import live_page
-from runs.evidence import checks, current, reading, reviews
+from runs.evidence import checks
 from runs.models import Revision, Run, Status
 from runs.notifications import inbox
-from runs.research import asking, status_text, threads
+from runs.research import asking, drawing, status_text, threads
 from runs.research.forms.ask import TitleForm
 from runs.research.views import follow_up
-from runs.results import claims
 from runs.review_requests import requests
 
 
@@ -47,27 +46,20 @@ def _context(request: Request, run: Run) -> dict[str, Any]:
     }
     if run.status != Status.COMPLETED:
         return context
-    result, check = reading.result_of(run), getattr(run, "source_check", None)
-    assessments = reviews.assessments_of(run)
+    result, check = drawing.of(run), getattr(run, "source_check", None)
     reruns = permissions.runs(request.user).filter(previous=run, status=Status.COMPLETED)
     rerun = reruns.order_by("id").last()
-    of_claims = {key: each for key, each in assessments.items() if claims.is_claim(key)}
     return context | {
-        "result": current.result(result, assessments),
-        "cited_urls": result.cited_urls,
+        "result": result,
         "predecessor": run.predecessor(),
         "rerun": rerun if rerun and rerun.may_refer_to(run) else None,
-        "assessments": {key: each for key, each in assessments.items() if key not in of_claims},
-        "claim_assessments": of_claims,
-        "wrong": current.wrong_claims(result.report.claims, of_claims),
-        "titles": checks.titles(run),
         "follow_up_form": follow_up.form_for(run),
         "stored": checks.stored_pages(run, result.cited_urls) if check or run.batch_id else {},
         "checks_cost": spending.total(run.pages.all()) if check else 0,
         "review_requests": requests.for_page(request.user, run),
         "is_checked": check is not None,
         "checking": checks.progress(run.scope) if check and check.asked_at else None,
-        "estimate": checks.estimate_for(run),
+        "estimate": checks.estimate_for(run, result.cited_urls),
     }
 
 

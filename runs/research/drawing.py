@@ -1,0 +1,87 @@
+"""The result on a run's page. Parsing and drawing it is most of that page's time, so the worker
+does it ahead for the runs that people asked for. The page draws any other by itself."""
+
+import functools
+import hashlib
+import json
+import logging
+import re
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.template.loader import render_to_string
+
+import runs
+from runs.core.lock import write_lock
+from runs.evidence import checks, current, reading, reviews
+from runs.models import Drawing, Run
+from runs.results import claims
+
+log = logging.getLogger(__name__)
+
+KEPT = 2000
+UNDRAWABLE = "failed"
+
+
+class Drawn(NamedTuple):
+    pieces: list[str]
+    """HTML that is the same for the whole team, and between it the names of the page's slots."""
+    cited_urls: list[str]
+    has_data: bool
+    has_lists: bool
+    has_trail: bool
+
+
+def of(run: Run) -> Drawn:
+    stored = Drawing.objects.filter(run=run, version=_version()).values_list("content", flat=True)
+    return next((Drawn(*json.loads(zlib.decompress(c))) for c in stored), None) or _draw(run)
+
+
+def due() -> QuerySet[Drawing]:
+    return Drawing.objects.filter(version="")
+
+
+def draw_next() -> bool:
+    if not (run := Run.objects.filter(pk__in=due().values("run")).last()):
+        return False
+    try:
+        version, content = _version(), zlib.compress(json.dumps(_draw(run)).encode())
+    except Exception:  # One odd result must not hold up the others.
+        log.exception("Run %s could not be drawn", run.id)
+        version, content = UNDRAWABLE, b""
+    with write_lock():
+        unchanged = Drawing.objects.filter(run=run, run__revision=run.revision)
+        unchanged.update(version=version, content=content)
+        for oldest in Drawing.objects.order_by("-pk").values_list("pk", flat=True)[KEPT:][:1]:
+            Drawing.objects.filter(pk__lte=oldest).delete()
+    return True
+
+
+def _draw(run: Run) -> Drawn:
+    result, assessments = reading.result_of(run), reviews.assessments_of(run)
+    of_claims = {key: each for key, each in assessments.items() if claims.is_claim(key)}
+    has_pages = run.batch_id or hasattr(run, "source_check")
+    context = {
+        "run": run,
+        "result": current.result(result, assessments),
+        "assessments": {key: each for key, each in assessments.items() if key not in of_claims},
+        "claim_assessments": of_claims,
+        "wrong": current.wrong_claims(result.report.claims, of_claims),
+        "titles": checks.titles(run),
+        "stored": checks.stored_pages(run, result.cited_urls) if has_pages else {},
+    }
+    pieces = re.split(r"<slot (\w+)>", render_to_string("research/drawing.html", context))
+    data = result.fields
+    facts = bool(data and data.root), bool(data and data.lists), bool(assessments)
+    return Drawn(pieces, result.cited_urls, *facts)
+
+
+@functools.cache
+def _version() -> str:
+    """Of the code that draws, so that an upgrade shows nothing that was drawn before it."""
+    code, templates = Path(runs.__file__).parent, settings.TEMPLATES_DIR
+    files = [*code.rglob("*.py"), *templates.rglob("*.html")]
+    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:16]
