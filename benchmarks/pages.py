@@ -1,55 +1,66 @@
 """The list, search, refresh, the run page and admin, over HTTP and signed in."""
 
 import html
+import operator
 import random
 import re
+import statistics
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from benchmarks.measure import Browser, megabytes, p95, report
+from benchmarks.peer_figures import flower, flower_page
 from benchmarks.text import COMMON, RARE, Writer
 
-TIMES = 100
+TIMES, ROUND = 100, 5
 ROW = b"data-run="
 
 
-def lists(browser, ids):
+class Race:
+    """Times Flower and us in alternation, so that the machine's noise falls on both."""
+
+    def __init__(self, browser, flower):
+        self.browser, self.flower = browser, flower
+
+    def __call__(self, name, ours, theirs):
+        own, peer = [], []
+        for at in range(0, len(ours), ROUND):
+            peer.append(self.flower.median([theirs], b"SUCCESS"))
+            own.append(self.browser.median(ours[at : at + ROUND], ROW))
+        report(name, statistics.median(own))
+        report(f"{name}: Flower", statistics.median(peer))
+        report(f"{name}: times as fast", statistics.median(map(operator.truediv, peer, own)), "x")
+
+
+def lists(race, ids):
     """Every deep or filtered request is a different one, so no cache could flatter it."""
     dice = random.Random(3)
 
     def filtered():
         day = datetime.fromtimestamp(dice.choice(ids[len(ids) // 2 :]) / 1e6, UTC).date()
-        person, status = (
-            f"person={dice.randint(2, 13)}",
-            f"status={dice.choice(['failed', 'completed'])}",
-        )
-        return dice.choice([person, status, f"{person}&{status}", f"{status}&until={day}"])
+        person, status = dice.randint(2, 13), dice.choice(["failed", "completed"])
+        narrowed = [f"person={person}", f"status={status}", f"project={dice.randint(3, 8)}"]
+        return f"{dice.choice(narrowed)}&until={day}"
 
-    browser.median(["/runs/"] * 10)
-    for name, paths in {
-        "first page": ["/runs/"] * TIMES,
-        "deep page": [f"/runs/?before={dice.choice(ids[99:])}" for _ in range(TIMES)],
-        "filtered page": [f"/runs/?{filtered()}" for _ in range(TIMES)],
-    }.items():
-        report(f"Run list at {len(ids):,} runs: {name}", browser.median(paths, ROW))
+    race.browser.median(["/runs/"] * 10)
+    race("Run list, first page", ["/runs/"] * TIMES, flower_page())
+    deep = [f"/runs/?before={dice.choice(ids[99:])}" for _ in range(TIMES)]
+    race("Run list, deep page", deep, flower_page(len(ids) // 2))
+    race("Run list, filtered", [f"/runs/?{filtered()}" for _ in range(TIMES)], flower_page())
 
 
-def searches(browser):
-    words = Writer(1).words
+def searches(race):
+    words, long_ago = Writer(1).words, datetime.now(UTC).date() - timedelta(days=300)
     for name, queries in {
         "a common word": [COMMON] * TIMES,
         "a word in ten reports": [RARE] * TIMES,
+        "a prefix": [word[:4] for word in words[100 : 100 + TIMES]],
         "two random words": [f"{words[100 + n]}+{words[300 + 7 * n]}" for n in range(TIMES)],
-        "a rare word and a filter": [f"{RARE}&status=completed"] * TIMES,
-        "a common word, deep": [
-            f"{COMMON}&until={datetime.fromtimestamp(time.time() - 300 * 86400, UTC).date()}"
-        ]
-        * TIMES,
-        "a short prefix": [word[:3] for word in words[100 : 100 + TIMES]],
+        "a common word, ten months back": [f"{COMMON}&until={long_ago}"] * TIMES,
         "a common phrase": ["%22of+the%22"] * TIMES,
     }.items():
-        report(f"Search: {name}", browser.median((f"/runs/?q={q}" for q in queries), ROW))
+        race(f"Search for {name}", [f"/runs/?q={q}" for q in queries], flower_page(0, COMMON))
 
 
 def refreshes(browser):
@@ -87,24 +98,33 @@ def refreshes(browser):
 
 
 def run_pages(browser, ids):
-    paths = [f"/runs/{run_id}/" for run_id in ids]
-    browser.get(paths.pop())
-    report("Run page, 20 KB and 200 values: first view", browser.median(paths, b"rows.39.name"))
-    report(
-        "Run page, 20 KB and 200 values: later views",
-        browser.median(paths[-5:] * 6, b"rows.39.name"),
+    """Each beside the list, in alternation. The worker has drawn the first half ahead."""
+    for name, some in (("recent", ids[len(ids) // 2 :]), ("old or imported", ids[: len(ids) // 2])):
+        times = [
+            (browser.median([f"/runs/{pk}/"], b"rows.39.name"), browser.median(["/runs/"] * 3))
+            for pk in some
+        ]
+        name = f"Run page of 20 KB and 200 values, first view, {name} run"
+        report(name, statistics.median(page for page, _ in times))
+        report(f"{name}: times the list", statistics.median(a / b for a, b in times), "x")
+
+
+def measure(site):
+    results = site.seed("results(40, 20_000, 200)")
+    site.shell(
+        "from runs.research import drawing\nwhile drawing.draw_next(): pass\n"
+        f"Drawing.objects.filter(run__in={results[:20]}).delete()"
     )
-
-
-def measure(small, large):
-    with small.serving() as browser:
-        lists(browser, small.ids)
-    results = large.seed("results(30, 20_000, 200)")
-    with large.serving() as browser:
-        lists(browser, large.ids)
-        searches(browser)
+    with site.serving("analyst0") as browser:
+        with flower(site.folder, len(site.ids)) as (peer, process):
+            lists(Race(browser, peer), site.ids)
+            searches(Race(browser, peer))
+            report("Memory of Flower", megabytes(process.pid), "MB")
         refreshes(browser)
         run_pages(browser, results)
-        report("Admin run list", browser.median(["/admin/runs/run/"] * 30, b"field-title"))
         report("Usage page", browser.median(["/usage/"] * 15, b"<rect"))
-        report("Memory of all of `serve`, after the above", megabytes(large.server.popen.pid), "MB")
+        report("Projects page", browser.median(["/projects/"] * 15, b"Client"))
+        report("A project’s page", browser.median(["/projects/3/"] * 15, b"Client"))
+        report("Memory of all of `serve`, after the above", megabytes(site.server.popen.pid), "MB")
+    with site.serving() as browser:
+        report("Admin run list", browser.median(["/admin/runs/run/"] * 30, b"field-title"))

@@ -5,8 +5,8 @@ import subprocess
 from contextlib import contextmanager
 from urllib.parse import urlencode
 
-from benchmarks.measure import Browser, megabytes, report
-from benchmarks.text import COMMON, Writer
+from benchmarks.measure import Browser, report
+from benchmarks.text import Writer
 from tests.support.processes import ROOT, free_port, status_of, wait_until
 
 PEERS = ROOT / "benchmarks/peers"
@@ -32,23 +32,28 @@ def running(port, args, folder, given=""):
         process.wait()
 
 
-def table(start, search=""):
+def flower_page(start=0, search=""):
     """The request behind Flower's task list, newest first."""
     order = {"order[0][column]": 0, "columns[0][data]": "received", "order[0][dir]": "desc"}
     query = {"draw": 1, "start": start, "length": 50, "search[value]": search}
-    return [f"/tasks/datatable?{urlencode(query | order)}"] * 15
+    return f"/tasks/datatable?{urlencode(query | order)}"
 
 
-def measure(folder, count):
-    writer, port = Writer(2), free_port()
-    questions = json.dumps([writer.phrase(14) for _ in range(count)])
-    with running(port, [PEERS / "flower_server.py", port], folder, questions) as flower:
-        browser = Browser(port)
-        report("Flower: first page", browser.median(table(0), b"SUCCESS"))
-        report("Flower: deep page", browser.median(table(count // 2), b"SUCCESS"))
-        report("Flower: search for a common word", browser.median(table(0, COMMON), b"SUCCESS"))
-        report("Flower: memory", megabytes(flower.pid), "MB")
+def _questions(count):
+    writer = Writer(2)
+    return json.dumps([writer.phrase(14) for _ in range(count)])
 
+
+@contextmanager
+def flower(folder, count):
+    """Gives its browser and its process."""
+    port = free_port()
+    with running(port, [PEERS / "flower_server.py", port], folder, _questions(count)) as process:
+        yield Browser(port), process
+
+
+def measure_admin(folder, count):
+    port, questions = free_port(), _questions(count)
     seeding = [PYTHON, PEERS / "results_site.py"]
     cookie = subprocess.check_output(seeding, input=questions, cwd=folder, text=True).strip()
     (folder / "results_site.py").write_text((PEERS / "results_site.py").read_text())

@@ -31,11 +31,14 @@ class Site(ExitStack):
     def seed(self, call):
         return self.shell(f"from benchmarks import seed; seed.{call}")
 
+    def seed_history(self, count):
+        self.ids = self.shell(f"from benchmarks import history; history.seed({count})")
+
     @contextmanager
-    def serving(self):
+    def serving(self, username="admin"):
         self.server = Serve(self.folder, **self.settings)
         try:
-            self.session = Session(self.server.url)
+            self.session = Session(self.server.url, username)
             cookies = "; ".join(f"{name}={value}" for name, value in self.session.cookies.items())
             yield Browser(self.server.port, Cookie=cookies)
         finally:

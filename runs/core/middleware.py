@@ -15,6 +15,12 @@ from runs.core.refusal import Refused
 
 
 class SignInRequired(LoginRequiredMiddleware):
+    def process_view(self, request: Any, view_func: Callable[..., Any], *args: Any) -> Any:  # type: ignore[override]
+        """Django would first look the caller up, which `/healthz` must be able to do without."""
+        if getattr(view_func, "login_required", True):
+            return super().process_view(request, view_func, *args)
+        return None
+
     def handle_no_permission(self, request: Any, view_func: Callable[..., Any]) -> Any:
         if request.method == "GET" and not request.htmx:
             return super().handle_no_permission(request, view_func)

@@ -1,6 +1,7 @@
 import logging
 
 from django.db import OperationalError, connection
+from django.test import Client
 
 
 def test_healthz_and_the_banner_follow_the_heartbeat(page, tick, clock):
@@ -13,13 +14,13 @@ def test_healthz_and_the_banner_follow_the_heartbeat(page, tick, clock):
     assert 'data-problem="poller"' in text and "Last checked" in text
 
 
-def test_healthz_covers_the_database(client, db):
+def test_healthz_covers_the_database(page, db):
     def broken(*_):
         raise OperationalError
 
     with connection.execute_wrapper(broken):
-        response = client.get("/healthz")
-    assert (response.status_code, response.json()["database"]) == (503, "down")
+        responses = [caller.get("/healthz") for caller in (Client(), page)]
+    assert [(r.status_code, r.json()["database"]) for r in responses] == [(503, "down")] * 2
 
 
 def test_the_credit_banner_lasts_until_a_run_starts(page, finished):
