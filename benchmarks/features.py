@@ -2,6 +2,8 @@
 
 import statistics
 import time
+from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from benchmarks.measure import report, timed
 from tests.support.processes import wait_until
@@ -14,7 +16,8 @@ def result(site, characters, values):
     ]
     with site.serving() as browser:
         for what, path in {
-            "run page": "",
+            "run page, drawn in the request": "",
+            "follow-up’s query": "follow-up/",
             "comparison": "compare/",
             "one value’s evidence": "value/?key=rows.0.name",
             **{
@@ -30,6 +33,15 @@ def result(site, characters, values):
             )
 
         report(f"{name}: matching against 30 KB pages", timed(check))
+        panels = (f"{urls[0]}claims/{number}/" for number in range(1, 12))
+        report(f"{name}: a claim’s passages", browser.median(panels, b"verdict"))
+        send, tries = site.session.send_form, range(2, 9)
+        for what, path, field in (
+            ("review of a claim", "claims/{}/", "correction"),
+            ("follow-up", "follow-up/", "query"),
+        ):
+            times = (timed(partial(send, urls[0] + path.format(n), **{field: n})) for n in tries)
+            report(f"{name}: sending a {what}", statistics.median(times))
 
 
 def api(site):
@@ -48,6 +60,25 @@ def api(site):
         report("API: create", statistics.median(timed(create) for _ in range(20)))
 
 
+def team(site):
+    name, ticked = f"{len(site.ids):,} runs", site.ids[-50:]
+    year = f"since={datetime.now(UTC).date() - timedelta(days=365)}"
+    with site.serving() as browser:
+        for what, path in {
+            "Usage of a month": "/usage/",
+            "Usage of a year": f"/usage/?{year}",
+            "the runs behind a year’s figure": f"/usage/runs/?{year}",
+            "a year’s costs as CSV": f"/usage/export.csv?{year}",
+            "the projects": "/projects/",
+            "a project’s page": "/projects/3/",
+            "Help": "/help/",
+        }.items():
+            report(f"{name}: {what}", browser.median([path] * 3))
+        move = partial(site.session.send_form, "/work/move/", run=ticked, project=4)
+        report(f"{name}: moving 50 runs", timed(move))
+    report(f"{name}: `seltzdash invite`", timed(lambda: site.run("invite", "newcomer")))
+
+
 def start_up(site, name):
     began = time.perf_counter()
     with site.serving():
@@ -57,6 +88,7 @@ def start_up(site, name):
 def measure(small, large):
     for site in (small, large):
         start_up(site, f"{len(site.ids):,} runs")
+        team(site)
     api(large)
     for characters, values in ((20_000, 200), (200_000, 2000)):
         result(large, characters, values)

@@ -122,9 +122,6 @@ def measure(site):
             report("Memory of Flower", megabytes(process.pid), "MB")
         refreshes(browser)
         run_pages(browser, results)
-        report("Usage page", browser.median(["/usage/"] * 15, b"<rect"))
-        report("Projects page", browser.median(["/projects/"] * 15, b"Client"))
-        report("A project’s page", browser.median(["/projects/3/"] * 15, b"Client"))
         report("Memory of all of `serve`, after the above", megabytes(site.server.popen.pid), "MB")
     with site.serving() as browser:
         report("Admin run list", browser.median(["/admin/runs/run/"] * 30, b"field-title"))

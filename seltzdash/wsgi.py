@@ -10,3 +10,4 @@ os.environ.setdefault("DJANGO_SETTINGS_MODULE", "seltzdash.settings")
 gc.set_threshold(30_000)
 
 application = get_wsgi_application()
+gc.freeze()  # What is loaded by now stays, so a collection need not walk it in some request.

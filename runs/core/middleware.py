@@ -15,7 +15,7 @@ from runs.core.refusal import Refused
 
 
 class SignInRequired(LoginRequiredMiddleware):
-    def process_view(self, request: Any, view_func: Callable[..., Any], *args: Any) -> Any:  # type: ignore[override]
+    def process_view(self, request: Any, view_func: Callable[..., Any], *args: Any) -> Any:
         """Django would first look the caller up, which `/healthz` must be able to do without."""
         if getattr(view_func, "login_required", True):
             return super().process_view(request, view_func, *args)

@@ -1,17 +1,18 @@
-"""Which way a destination's address is served. Apprise is large, so it is loaded on first use."""
+"""Which way a destination's address is served. Both are large, so they are loaded on first use."""
 
-from runs.notifications import webhooks
 from runs.notifications.post import Post
 
 
 def is_usable(address: str) -> bool:
-    from runs.notifications import apprise_services
+    from runs.notifications import apprise_services, webhooks
 
     return webhooks.is_web_address(address) or apprise_services.knows(address)
 
 
 def send(address: str, post: Post) -> None:
     """Or raise NotDelivered."""
+    from runs.notifications import webhooks
+
     is_web = webhooks.is_web_address(address)
     if is_web and webhooks.chat_format(address):
         return webhooks.send(address, post)

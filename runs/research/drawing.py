@@ -19,6 +19,7 @@ from runs.core.lock import write_lock
 from runs.evidence import checks, current, reading, reviews
 from runs.models import Drawing, Run
 from runs.results import claims
+from runs.results.result import Result, read
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +38,7 @@ class Drawn(NamedTuple):
 
 def of(run: Run) -> Drawn:
     stored = Drawing.objects.filter(run=run, version=_version()).values_list("content", flat=True)
-    return next((Drawn(*json.loads(zlib.decompress(c))) for c in stored), None) or _draw(run)
+    return next((_read(content) for content in stored), None) or _draw(run, reading.result_of(run))
 
 
 def due() -> QuerySet[Drawing]:
@@ -48,7 +49,8 @@ def draw_next() -> bool:
     if not (run := Run.objects.filter(pk__in=due().values("run")).last()):
         return False
     try:
-        version, content = _version(), zlib.compress(json.dumps(_draw(run)).encode())
+        drawn = _draw(run, read(run.body.output, run.body.output_schema))
+        version, content = _version(), zlib.compress(json.dumps(drawn).encode())
     except Exception:  # One odd result must not hold up the others.
         log.exception("Run %s could not be drawn", run.id)
         version, content = UNDRAWABLE, b""
@@ -60,8 +62,12 @@ def draw_next() -> bool:
     return True
 
 
-def _draw(run: Run) -> Drawn:
-    result, assessments = reading.result_of(run), reviews.assessments_of(run)
+def _read(content: bytes | memoryview) -> Drawn:
+    return Drawn(*json.loads(zlib.decompress(content)))
+
+
+def _draw(run: Run, result: Result) -> Drawn:
+    assessments = reviews.assessments_of(run)
     of_claims = {key: each for key, each in assessments.items() if claims.is_claim(key)}
     has_pages = run.batch_id or hasattr(run, "source_check")
     context = {

@@ -1,10 +1,11 @@
 """Celery's two tasks. Neither carries anything that the database does not also hold."""
 
 from runs.worker import leases
+from runs.worker.memory import Collector
 from runs.worker.tick import IdleThrottle
 from seltzdash.celery import app
 
-throttle = IdleThrottle()
+throttle, collector = IdleThrottle(), Collector()
 
 
 @app.task
@@ -16,3 +17,4 @@ def tick() -> None:
 @app.task
 def work(name: str) -> None:
     leases.run(name)
+    collector.collect_if_due()

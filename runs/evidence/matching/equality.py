@@ -63,7 +63,7 @@ def _items(node: RecordList | Items) -> list[Node]:
     return list(node.rows if isinstance(node, RecordList) else node.items)
 
 
-@functools.lru_cache(16384)
+@functools.lru_cache(4096)
 def _meaning(text: str) -> tuple[Hashable, ...]:
     """Its words, with each date and amount in one spelling."""
     page = SearchableText(" ".join(MARKER.sub("", text).casefold().split()).rstrip(". "))

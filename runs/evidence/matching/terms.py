@@ -40,7 +40,7 @@ def located(text: str) -> Iterator[tuple[str, int, int]]:
             yield term, start, match.end()
 
 
-@functools.lru_cache(50_000)
+@functools.lru_cache(10_000)
 def _term(word: str) -> str:
     folded = fold(word[:40])
     if folded[:1].isdigit():
