@@ -26,7 +26,8 @@ from runs.tables import history
 from runs.tables.history import Entry
 from runs.tables.view import View
 
-ROWS_AT_ONCE = 100
+ROWS_AT_ONCE = 40
+MAX_ROWS_READ_TWICE = 2000
 UNFINISHED = ~Q(status="") | Q(states__contains="stale")
 
 
@@ -49,7 +50,8 @@ class TableLines:
     def spreadsheet(self) -> Spreadsheet:
         unbuilt = self.view.rows().filter(cells=None)
         is_complete = not (self.cells.filter(UNFINISHED).exists() or unbuilt.exists())
-        return Spreadsheet(self.sheet_columns(), self, is_complete, True, ["Run"] * bool(self.site))
+        extras, is_long = ["Run"] * bool(self.site), len(self.row_ids) > MAX_ROWS_READ_TWICE
+        return Spreadsheet(self.sheet_columns(), self, is_complete, True, extras, is_long)
 
     def sheet_columns(self) -> list[SheetColumn]:
         others = self.cells.filter(Q(number__lt=YEARS.start) | Q(number__gte=YEARS.stop))

@@ -13,11 +13,14 @@ from runs.core.errors import error_page
 from runs.core.http import Request, site_url
 from runs.core.ids import parse_id
 from runs.models import Team
+from runs.sharing import downloads
 from runs.sharing.exports import csvfile
 from runs.usage import charges, export, lines, totals
 from runs.usage.forms import SelectionForm
 from runs.usage.names import PARTS, PRIVATE, Names
 from runs.usage.selection import DAY, Selection, end_of_month
+
+MAX_SMALL_EXPORT = 2000  # Charges of one kind.
 
 
 def show(request: Request) -> HttpResponse:
@@ -56,6 +59,12 @@ def export_csv(request: Request) -> HttpResponseBase:
     selection = _selection(form, names)
     project = names.project(parse_id(selection.project)) if selection.project else ""
     name = slugify(f"usage {project} {selection.since} to {selection.until}", allow_unicode=True)
+    if any(c.rows[MAX_SMALL_EXPORT:].exists() for c in charges.seen_by(request.user, selection)):
+        return downloads.in_child(_csv, request, selection, name)
+    return _csv(request, selection, name)
+
+
+def _csv(request: Request, selection: Selection, name: str) -> HttpResponseBase:
     return StreamingHttpResponse(
         csvfile.write(export.grid(request.user, selection, site_url(request))),
         content_type="text/csv; charset=utf-8",

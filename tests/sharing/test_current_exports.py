@@ -69,7 +69,7 @@ def everything_in(reply):
 
 
 def workbook(reply):
-    return openpyxl.load_workbook(io.BytesIO(reply.content))
+    return openpyxl.load_workbook(io.BytesIO(reply.getvalue()))
 
 
 def csv_rows(reply):
@@ -121,7 +121,7 @@ def test_eight_facts_are_eight_columns(export):
     marked = [name for name, cell in row.items() if cell.fill.fill_type]
     assert marked == ["CEO name", "Employees", "Revenue", "Investors"]
     assert [row[name].hyperlink.target for name in ("CEO name", "Founded")] == [NEWS, B]
-    assert row["Investors"].hyperlink.location == "Sources!A10"
+    assert row["Investors"].hyperlink.location == "'Sources'!A10"
 
 
 def test_the_sources_sheet_has_a_line_for_each_item_and_source(export):

@@ -6,12 +6,13 @@ from datetime import UTC, datetime
 import docx
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from mdit_py_plugins.footnote import footnote_plugin
 
 from runs.seltz.envelope import Output, Source
-from runs.sharing.exports import markdown, word
+from runs.sharing.exports import csvfile, markdown, word
 from runs.sharing.exports.contents import Contents
 from runs.sharing.exports.cover import Cover
 from tests.results import test_report
@@ -49,11 +50,18 @@ def test_csv(export):
     assert "Sandbox" in row["Note"] and "Partial" in row["Note"]
 
 
+@settings(max_examples=50, derandomize=True)
+@given(st.lists(st.lists(st.text('aé ,"\n;').map(lambda text: text and f"x{text}\r"[:4]))))
+def test_csv_is_quoted_as_the_standard_library_does_it(rows):
+    csv.writer(expected := io.StringIO()).writerows(rows)
+    assert b"".join(csvfile.write(rows)).decode("utf-8-sig") == expected.getvalue()
+
+
 def test_xlsx(export):
     book = openpyxl.load_workbook(io.BytesIO(export("xlsx")))
     row = {name.value: cell for name, cell in zip(*book["Data"].rows, strict=True)}
     assert [row[name].value for name in ("Name", "ID", "Code", "Rate", "=bad", "Xml")] == [
-        *("Zoë", "9007199254740993", "007", -1.5, "=1+1", "<r>x</r> ")
+        *("Zoë", "9007199254740993", "007", -1.5, "=1+1", "<r>x</r>")
     ]
     assert row["Rate"].number_format == "#,##0.00"
     assert row["Name"].hyperlink.target == URLS[1]

@@ -6,13 +6,18 @@ from django.core.management import BaseCommand
 from django.core.management.base import CommandParser
 
 from runs.management.options import add_address
+from runs.sharing import downloads
+
+# Threads start on demand. With every download under way, four are left for pages.
+THREADS = 4 + downloads.MAX_AT_ONCE
 
 
 def web_server(host: str, port: int, workers: int) -> list[str]:
     return [
         *(sys.executable, "-P", "-m", "granian", "seltzdash.wsgi:application"),
         *("--interface", "wsgi", "--host", host, "--port", str(port), "--workers", str(workers)),
-        *("--blocking-threads", "4", "--workers-kill-timeout", "3", "--log-level", "error"),
+        *("--blocking-threads", str(THREADS), "--workers-kill-timeout", "3"),
+        *("--log-level", "error"),
     ]
 
 

@@ -1,8 +1,6 @@
 """CSV that a spreadsheet opens without running or rounding anything."""
 
 import codecs
-import csv
-import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
@@ -18,9 +16,15 @@ _LOSES_DIGITS = re.compile(r"-?[0-9]{16,}|0[0-9]+|[0-9]+E[0-9]+")
 def write(grid: Iterable[Sequence[CellContent]]) -> Iterator[bytes]:
     yield codecs.BOM_UTF8  # Excel needs it to read accents.
     for row in grid:
-        text = io.StringIO()
-        csv.writer(text).writerow(map(_safe, row))
-        yield text.getvalue().encode()
+        line = ",".join([_quoted(_safe(cell)) for cell in row]) or '""' * len(row)
+        yield f"{line}\r\n".encode()
+
+
+def _quoted(text: str) -> str:
+    """As `csv.writer` would, which takes as long over a report as all the rest of its export."""
+    if "," in text or '"' in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
 def _safe(cell: CellContent) -> str:

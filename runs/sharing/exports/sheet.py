@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from runs.evidence.assessment import Assessments
 from runs.exactjson import Number
@@ -46,7 +47,7 @@ class Formatted:
 CellContent = str | Number | Link | Formatted
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class SheetColumn:
     key: str
     name: str
@@ -56,7 +57,7 @@ class SheetColumn:
     has_sources: bool = True
     is_report: bool = False
 
-    @property
+    @cached_property
     def is_amount(self) -> bool:
         """Years and codes take no thousands separator."""
         return not (self.has_only_years or _CODE.search(self.heading))
@@ -98,6 +99,8 @@ class Spreadsheet:
     always_has_status: bool = False
     extras: Sequence[str] = ()
     """The names of each line's `extras`."""
+    is_long: bool = False
+    """Too long to read once before the first byte is sent."""
 
     @classmethod
     def of_run(
@@ -155,13 +158,15 @@ def grid(sheet: Spreadsheet, cover: Cover) -> Iterator[Sequence[CellContent]]:
 
 def joined(values: list[Value]) -> str | Number:
     found = [value for value in values if value.data is not None]
-    if len(found) == 1 and isinstance(found[0].data, Number):
+    if len(found) == 1 and isinstance(found[0].data, str | Number):
         return found[0].data
     return "; ".join(value.text for value in found)
 
 
 def _used_parts(sheet: Spreadsheet) -> list[str]:
     """The trail gets only the columns that it has something to put in."""
+    if sheet.is_long:
+        return trail.PARTS
     used = {
         part
         for line in sheet.lines

@@ -3,7 +3,6 @@
 import functools
 import re
 from collections.abc import Container, Sequence
-from typing import Any
 
 from markdown_it.common.normalize_url import normalizeLink
 
@@ -11,6 +10,8 @@ from runs.exactjson import Number
 from runs.results import links
 from runs.sharing.exports.cover import printable
 from runs.sharing.exports.sheet import CellContent, Formatted, Link
+from runs.sharing.exports.xlsxfile import ExcelFile, column_name
+from runs.sharing.exports.xlsxstyles import GENERAL
 
 # Excel's own limits.
 MAX_CELL_LENGTH = 32_767
@@ -22,22 +23,10 @@ MAX_ROWS = 1_048_576
 MIN_WIDTH, MAX_WIDTH = 8, 64
 LINE_HEIGHT = 15
 MAX_LINES = 10  # A whole report would make its row taller than the screen.
-STYLES: dict[str, dict[str, Any]] = {
-    "header": {"bold": True, "bottom": 1, "bg_color": "#EFEEFC"},
-    "right header": {
-        "bold": True,
-        "bottom": 1,
-        "bg_color": "#EFEEFC",
-        "align": "right",
-        "indent": 2,
-    },
-    "bold": {"bold": True},
-    "left": {"align": "left", "indent": 1},
-    "link": {"font_color": "#4F46C8", "underline": 1},
-    "corrected": {"italic": True, "bg_color": "#FFF3C4"},
-    "withheld": {"italic": True, "bg_color": "#EDEDF0", "font_color": "#5C5C6B"},
-}
+MAX_SHARED_LENGTH = 500  # Longer texts seldom repeat, and would fill the memory.
 _EXACT = re.compile(r"-?([0-9]+)(?:\.([0-9]+))?")
+_NEEDS_NO_ESCAPE = re.compile(r"https?://[a-z0-9.-]{1,200}/[\w./?&=#~+,-]*", re.ASCII)
+_column_name = functools.cache(column_name)
 
 
 class TooLarge(ValueError):
@@ -45,21 +34,19 @@ class TooLarge(ValueError):
 
 
 class Worksheet:
-    """Written from the top down, because a finished row leaves memory."""
+    """Written from the top down and from left to right, because a finished row leaves memory."""
 
-    def __init__(self, book: Any, name: str) -> None:
-        self.book, self.sheet = book, book.add_worksheet(name)
-        self.row, self.lines, self.links = 0, 1, 0
+    def __init__(self, file: ExcelFile, name: str) -> None:
+        self.file, self.name, self.page = file, name, file.add_page(name)
+        self.row, self.lines, self.pages = 1, 1, 1
+        self.cells: list[str] = []
         self.widths: dict[int, int] = {}
-        self.format = functools.cache(self._format)
-        self.sheet.set_landscape()
-        self.sheet.fit_to_pages(1, 0)
+        self._shared_text = functools.lru_cache(1024)(self._text)
 
     def start_table(self, header: Sequence[CellContent], numeric: Container[int] = ()) -> None:
         if len(header) > MAX_COLUMNS:
             raise TooLarge(f"Excel holds {MAX_COLUMNS:,} columns. Export CSV instead.")
-        self.sheet.freeze_panes(1, 0)
-        self.sheet.repeat_rows(0)
+        self.header, self.numeric = header, numeric
         for column, name in enumerate(header):
             self.put(column, name, "right header" if column in numeric else "header")
         self.end_row()
@@ -67,9 +54,9 @@ class Worksheet:
         self.widths = {column: len(str(name)) + 3 for column, name in enumerate(header)}
 
     def end_table(self) -> None:
-        self.sheet.autofilter(0, 0, self.row - 1, max(self.widths, default=0))
+        self.page.table = column_name(max(self.widths, default=0)), self.row - 1
         for column, width in self.widths.items():
-            self.sheet.set_column(column, column, min(max(width + 3, MIN_WIDTH), MAX_WIDTH))
+            self.page.widths[column] = min(max(width + 3, MIN_WIDTH), MAX_WIDTH)
 
     def add(self, cells: Sequence[CellContent], style: str = "") -> None:
         for column, cell in enumerate(cells):
@@ -78,57 +65,52 @@ class Worksheet:
         self.end_row()
 
     def end_row(self) -> None:
-        if self.row >= MAX_ROWS:
-            raise TooLarge(f"Excel holds {MAX_ROWS:,} lines. Filter the table, or export CSV.")
-        if self.lines > 1:  # Not every program fits a row to its wrapped text.
-            self.sheet.set_row(self.row, LINE_HEIGHT * self.lines)
-        self.row, self.lines = self.row + 1, 1
+        # Not every program fits a row to its wrapped text.
+        height = f' ht="{LINE_HEIGHT * self.lines}" customHeight="1"' if self.lines > 1 else ""
+        self.page.rows.write(f'<row r="{self.row}"{height}>{"".join(self.cells)}</row>')
+        self.row, self.lines, self.cells = self.row + 1, 1, []
+        if self.row > MAX_ROWS:  # The download has begun, so it is too late to refuse.
+            self.end_table()
+            self.row, self.pages = 1, self.pages + 1
+            self.page = self.file.add_page(f"{self.name} {self.pages}", after=self.page)
+            self.start_table(self.header, self.numeric)
 
     def put(self, column: int, cell: CellContent, style: str = "", is_amount: bool = False) -> None:
-        if not (text := printable(str(cell))):
+        if not (text := str(cell)):
             return
-        if len(text) > MAX_CELL_LENGTH:
-            text = f"{text[: MAX_CELL_LENGTH - 40]}… (cut: the JSON export has it all)"
-        width = len(text)
-        digits = _EXACT.fullmatch(text) if isinstance(cell, Number) else None
-        if isinstance(cell, Formatted):
-            shape = printable(cell.excel_format)
-            self.sheet.write_number(self.row, column, cell.number, self.format(style, shape))
-        elif digits and len(digits[1] + (digits[2] or "")) <= 15:
-            shape = ("#,##0" if is_amount else "0") + (
-                f".{'0' * len(digits[2])}" if digits[2] else ""
-            )
-            self.sheet.write_number(self.row, column, float(text), self.format(style, shape))
-            width += len(digits[1]) // 3
+        if not isinstance(cell, str) and (number := _number(cell, is_amount)):
+            digits, shape, width = number
+            content = f's="{self.file.styles[style, shape, False]}"><v>{digits}</v>'
         else:
-            if text.startswith("<r>") and text.endswith("</r>"):
-                text += " "  # xlsxwriter would take it for rich text, and write it as raw XML.
-            wraps = "\n" in text or (not fits(text) and style != "link")
-            if wraps:
-                lines = sum(len(line) // (MAX_WIDTH - 2) + 1 for line in text.split("\n"))
-                self.lines = min(max(self.lines, lines), MAX_LINES)
-            self.sheet.write_string(self.row, column, text, self.format(style, "General", wraps))
-        self.widths[column] = max(self.widths.get(column, 0), width)
+            write = self._shared_text if len(text) <= MAX_SHARED_LENGTH else self._text
+            content, width, lines = write(text, style)
+            if lines > self.lines:
+                self.lines = lines
+        self.cells.append(f'<c r="{_column_name(column)}{self.row}" {content}</c>')
+        if width > self.widths.get(column, 0):
+            self.widths[column] = width
 
     def link(self, column: int, url: str) -> bool:
-        """Call it before `put`, which then replaces the address that the cell would show."""
-        return self._link(column, _escaped(url))
+        address, _, place = _escaped(url).partition("#")
+        return bool(address) and self._link(column, address, place)
 
-    def link_to_row(self, column: int, other: "Worksheet", row: int) -> bool:
-        return self._link(column, f"internal:{other.sheet.name}!A{row + 1}")
+    def link_to_next_row(self, column: int, other: "Worksheet") -> bool:
+        return self._link(column, "", f"'{other.page.name}'!A{other.row}")
 
-    def _link(self, column: int, target: str) -> bool:
-        if not target or self.links >= MAX_LINKS:
-            return False
-        self.links += 1
-        self.sheet.write_url(self.row, column, target, self.format(""), "")
-        return True
+    def _link(self, column: int, address: str, place: str) -> bool:
+        if has_room := self.page.link_count < MAX_LINKS:
+            self.page.link(f"{_column_name(column)}{self.row}", address, place)
+        return has_room
 
-    def _format(self, style: str, shape: str = "General", wraps: bool = False) -> Any:
-        # The indent keeps text clear of a number on its left.
-        plain = {"valign": "top", "num_format": shape, "text_wrap": wraps}
-        plain |= {"align": "left", "indent": 1} if shape == "General" else {}
-        return self.book.add_format(plain | STYLES.get(style, {}))
+    def _text(self, text: str, style: str) -> tuple[str, int, int]:
+        """What follows a cell's name, and how wide and how many lines high it is."""
+        if len(text) > MAX_CELL_LENGTH:
+            text = f"{text[: MAX_CELL_LENGTH - 40]}… (cut: the JSON export has it all)"
+        lines, wraps = 1, "\n" in text or (not fits(text) and style != "link")
+        if wraps:
+            lines = sum(len(line) // (MAX_WIDTH - 2) + 1 for line in text.split("\n", MAX_LINES))
+        look, number = self.file.styles[style, GENERAL, wraps], self.file.add_text(printable(text))
+        return f's="{look}" t="s"><v>{number}</v>', len(text), min(lines, MAX_LINES)
 
 
 def fits(text: str) -> bool:
@@ -136,10 +118,25 @@ def fits(text: str) -> bool:
     return len(text) <= MAX_WIDTH - 3 and "\n" not in text
 
 
+def _number(cell: CellContent, is_amount: bool) -> tuple[str, str, int] | None:
+    """Its digits, format and width, if Excel can hold it exactly."""
+    if isinstance(cell, Formatted):
+        return repr(cell.number), cell.excel_format or GENERAL, len(cell.text)
+    if not (isinstance(cell, Number) and (digits := _EXACT.fullmatch(cell.text))):
+        return None
+    whole, decimals = digits.groups("")
+    if len(whole) + len(decimals) > 15:
+        return None
+    shape = ("#,##0" if is_amount else "0") + (decimals and f".{'0' * len(decimals)}")
+    return cell.text, shape, len(cell.text) + len(whole) // 3
+
+
 @functools.lru_cache(256)
 def _escaped(url: str) -> str:
     """Empty if Excel cannot link to it. The limit is on the escaped form, which is longer."""
     if len(url) > MAX_URL_LENGTH or not links.is_web(url):
         return ""
+    if _NEEDS_NO_ESCAPE.fullmatch(url):  # Most, and `normalizeLink` is slow.
+        return url
     escaped = normalizeLink(url[:5].lower() + url[5:])
     return escaped if len(escaped) <= MAX_URL_LENGTH else ""

@@ -1,9 +1,8 @@
 """An Excel workbook: the facts, where each comes from, and what the file is."""
 
-import io
+from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import chain, islice
-
-import xlsxwriter
 
 from runs.exactjson import Number
 from runs.results.fields import Value
@@ -11,6 +10,7 @@ from runs.sharing.exports import sheet
 from runs.sharing.exports.cover import Cover, printable
 from runs.sharing.exports.sheet import Formatted, Line, Link, SheetColumn, Spreadsheet
 from runs.sharing.exports.worksheet import MAX_WIDTH, Worksheet, fits
+from runs.sharing.exports.xlsxfile import ExcelFile
 
 SOURCES_HEADER = ["Row", "Record", "Field", "Value", "From", "Source"]
 WHOSE = {"corrected": "Corrected by the team", "withheld": "Withheld by the team"}
@@ -24,33 +24,36 @@ LEGEND = {
 LINES_TO_ALIGN_BY = 50
 
 
-def write(table: Spreadsheet, cover: Cover) -> bytes:
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"constant_memory": True}) as book:
-        book.set_properties({"title": printable(cover.heading)[:200], "author": "seltzdash"})
-        data, marks = Worksheet(book, "Data"), set[str]()
+def write(table: Spreadsheet, cover: Cover) -> Iterator[bytes]:
+    with ExcelFile() as file:
+        data, marks = Worksheet(file, "Data"), set[str]()
         if cover.has_trail or not table.columns:
-            _write_grid(data, table, cover)
+            steps = _write_grid(data, table, cover)
         else:
-            marks = _Facts(table, data, Worksheet(book, "Sources")).write()
+            steps = _Facts(table, data, Worksheet(file, "Sources"), marks).write()
+        yield from filter(None, (file.take() for _ in steps))
         legend = {mark: words for mark, words in LEGEND.items() if mark in marks}
-        _write_about(Worksheet(book, "About"), cover, legend, bool(marks))
-        for page in book.worksheets()[:-1]:  # On paper, a sheet travels without the others.
-            page.set_header(f"&L{' '.join(cover.caveats).replace('&', '&&')[:250]}")
-        data.sheet.set_footer(f"&L{' '.join(legend.values())}&R&P")
-    return file.getvalue()
+        caveats, key = printable(" ".join(cover.caveats)), " ".join(legend.values())
+        for page in file.pages:  # On paper, a sheet travels without the others.
+            page.header = caveats and f"&L{caveats.replace('&', '&&')[:250]}"
+            if page.name.startswith(data.name):
+                page.footer = (key and f"&L{key}") + "&R&P"
+        _write_about(Worksheet(file, "About"), cover, legend, bool(marks))
+        yield from filter(None, file.finish(cover.heading))
 
 
-def _write_grid(data: Worksheet, table: Spreadsheet, cover: Cover) -> None:
+def _write_grid(data: Worksheet, table: Spreadsheet, cover: Cover) -> Iterator[None]:
+    """Pauses after each line."""
     rows = sheet.grid(table, cover)
     data.start_table(next(rows))
     for row in rows:
         data.add(row)
+        yield
     data.end_table()
 
 
 def _write_about(about: Worksheet, cover: Cover, legend: dict[str, str], has_sources: bool) -> None:
-    about.sheet.set_column(0, 0, MAX_WIDTH)
+    about.page.widths[0] = MAX_WIDTH
     about.add([cover.heading], "bold")
     about.add([cover.byline])
     for caveat in cover.caveats:
@@ -63,15 +66,18 @@ def _write_about(about: Worksheet, cover: Cover, legend: dict[str, str], has_sou
         about.add([Link(cover.link, cover.link)])
 
 
+@dataclass
 class _Facts:
     """Writes the two sheets side by side, so that each can point at the other's rows."""
 
-    def __init__(self, table: Spreadsheet, data: Worksheet, sources: Worksheet) -> None:
-        self.table, self.data, self.sources = table, data, sources
-        self.marks: set[str] = set()
+    table: Spreadsheet
+    data: Worksheet
+    sources: Worksheet
+    marks: set[str]
+    """It adds the groundings that it meets."""
 
-    def write(self) -> set[str]:
-        """Returns the groundings that it met."""
+    def write(self) -> Iterator[None]:
+        """Pauses after each line."""
         table, data = self.table, self.data
         has_status, lines = not table.is_complete, iter(table.lines)
         first = list(islice(lines, LINES_TO_ALIGN_BY))
@@ -91,17 +97,18 @@ class _Facts:
             for at, cell in enumerate(cells, len(table.columns)):
                 data.put(at, cell)
             data.end_row()
+            yield
         data.end_table()
         self.sources.end_table()
-        return self.marks
 
     def fact(self, at: int, column: SheetColumn, values: list[Value], record: str) -> None:
         marks = {value.grounding for value in values}
         self.marks |= marks
         cell = sheet.joined(values) or ("Withheld" if "withheld" in marks else "")
         if values and fits(str(cell)):  # LibreOffice never wraps a link, and would cut it off.
-            if len({value.sources[:1] for value in values}) > 1:  # A cell holds only one link.
-                self.data.link_to_row(at, self.sources, self.sources.row)
+            # A cell holds only one link.
+            if any(value.sources[:1] != values[0].sources[:1] for value in values[1:]):
+                self.data.link_to_next_row(at, self.sources)
             elif values[0].sources:
                 self.data.link(at, values[0].sources[0].url)
         style = next((mark for mark in WHOSE if mark in marks), "")
@@ -114,7 +121,7 @@ class _Facts:
         for number, url in [(source.id, source.url) for source in value.sources] or [(None, "")]:
             footnote = f"[{number}]" if number else ""
             backed = footnote if column.is_report else sheet.joined([value])
-            sources.put(0, Number(str(self.data.row + 1)))
+            sources.put(0, Number(str(self.data.row)))
             sources.put(1, record)
             sources.put(2, column.heading)
             sources.put(3, backed, "left", column.is_amount)

@@ -15,6 +15,7 @@ from runs.evidence import current, reviews
 from runs.models import Run, SeltzHealth, Status
 from runs.research import status_text, threads
 from runs.results import fields, records
+from runs.sharing import downloads
 from runs.sharing.exports import csvfile, markdown, sheet
 from runs.sharing.exports.contents import Contents
 from runs.sharing.exports.cover import Cover
@@ -24,6 +25,8 @@ from runs.tables.view import View
 SANDBOX = "Sandbox: invented data, not from Seltz."
 TRAIL = "Internal copy with review trail: it holds Seltz’s values and the team’s notes and names."
 MAX_WORD_ROWS, MAX_WORD_CELLS = 1_000, 10_000
+# Up to here, an export takes less than starting a process would.
+MAX_SMALL_ROWS, MAX_SMALL_CELLS = 200, 4_000
 OFFICE = "application/vnd.openxmlformats-officedocument"
 TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -48,7 +51,7 @@ def run(request: Request, run_id: int, extension: str) -> HttpResponse:
         lines = sheet.Spreadsheet.of_run(records.rows(root), assessments, run.outcome, caveat)
         if extension == "csv":
             return download(b"".join(csvfile.write(sheet.grid(lines, cover))), cover, extension)
-        return workbook(lines, cover, extension)
+        return _workbook(lines, cover, extension)
     return error_page(404, "This run has no table", "Export it as Word or Markdown instead.")
 
 
@@ -74,9 +77,17 @@ def _document(request: Request, run: Run, extension: str) -> HttpResponse:
 
 def table(request: Request, table_id: int, extension: str) -> HttpResponseBase:
     table = permissions.find(permissions.tables(request.user), table_id)
-    lines = TableLines(
-        View.of(table, request.GET), site_url(request) if _has_trail(request) else ""
-    )
+    if extension not in ("csv", "docx", "xlsx"):
+        raise Http404
+    view = View.of(table, request.GET)
+    count = view.rows()[: MAX_SMALL_ROWS + 1].count()
+    if count > MAX_SMALL_ROWS or count * len(view.columns) > MAX_SMALL_CELLS:
+        return downloads.in_child(_table, request, view, extension)
+    return _table(request, view, extension)
+
+
+def _table(request: Request, view: View, extension: str) -> HttpResponseBase:
+    table, lines = view.table, TableLines(view, site_url(request) if _has_trail(request) else "")
     first, last = lines.researched_between()
     cover = make_cover(request, table.name, last, table.get_absolute_url())
     cover = replace(cover, first_researched_at=timezone.localtime(first))
@@ -84,8 +95,10 @@ def table(request: Request, table_id: int, extension: str) -> HttpResponseBase:
     if extension == "csv":
         content = csvfile.write(sheet.grid(data, cover))
         return StreamingHttpResponse(content, headers=_headers(cover, extension))
-    if extension != "docx":
-        return workbook(data, cover, extension)
+    if extension == "xlsx":
+        from runs.sharing.exports import xlsx
+
+        return StreamingHttpResponse(xlsx.write(data, cover), headers=_headers(cover, extension))
     most = min(MAX_WORD_ROWS, MAX_WORD_CELLS // len(data.columns))
     if len(lines.row_ids) > most:
         return error_page(
@@ -112,13 +125,13 @@ def make_cover(
     return Cover(heading, timezone.localtime(when), [*filter(None, caveats)], has_trail, link)
 
 
-def workbook(data: sheet.Spreadsheet, cover: Cover, extension: str) -> HttpResponse:
+def _workbook(data: sheet.Spreadsheet, cover: Cover, extension: str) -> HttpResponse:
     if extension != "xlsx":
         raise Http404
     from runs.sharing.exports import worksheet, xlsx
 
     try:
-        return download(xlsx.write(data, cover), cover, extension)
+        return download(b"".join(xlsx.write(data, cover)), cover, extension)
     except worksheet.TooLarge as error:
         return error_page(400, "This table is too large for Excel", str(error))
 
