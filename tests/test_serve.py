@@ -88,6 +88,15 @@ def test_a_bad_line_in_dot_env_is_refused_without_being_shown(tmp_path):
     assert "NAME=value" in result.stderr and "very-secret" not in result.stderr
 
 
+def test_a_start_without_the_key_names_the_real_database_beside_it(tmp_path):
+    command(tmp_path, "check", SELTZ_API_KEY="key")  # Which leaves an empty file.
+    assert command(tmp_path, "bootstrap").stderr == ""
+    assert command(tmp_path, "bootstrap", SELTZ_API_KEY="key").stderr == ""
+    server = Serve(tmp_path)
+    server.stop()
+    assert "seltzdash.sqlite3, but without SELTZ_API_KEY" in server.log and ".env" in server.log
+
+
 def test_a_backup_in_the_wrong_folder_is_refused(tmp_path):
     result = command(tmp_path, "backup", "copy.sqlite3")
     assert result.returncode == 1 and not (tmp_path / "copy.sqlite3").exists()

@@ -15,6 +15,13 @@ class Command(BaseCommand):
     help = "Migrate the database and arrange for the first admin. Safe to repeat."
 
     def handle(self, **options: Any) -> None:
+        real = settings.DATA_DIR / "seltzdash.sqlite3"
+        if settings.SANDBOX and real.exists() and real.stat().st_size:
+            self.stderr.write(
+                f"Warning: your real runs and people are in {real}, but without SELTZ_API_KEY "
+                "this is the sandbox, which has a database of its own. To get them back, "
+                "restore your .env or set the key, and start again."
+            )
         try:
             connection.ensure_connection()
         except OperationalError as error:
