@@ -51,6 +51,7 @@ SELTZ_PRICES: dict[str, Decimal] = parsed(
 SELTZ_DEFAULT_PRICE = SELTZ_PRICES.get("medium", max(SELTZ_PRICES.values()))
 SELTZ_PAGE_PRICE = amount("SELTZDASH_PAGE_PRICE", "0.01")
 SELTZ_REQUESTS_PER_SECOND = float(amount("SELTZDASH_REQUESTS_PER_SECOND", "9"))
+SELTZ_CALLS_AT_ONCE = 16  # For each job. A call takes a thread, but no database connection.
 SELTZ_TIMEOUT = timedelta(seconds=float(amount("SELTZDASH_TIMEOUT_SECONDS", "30")))
 SELTZ_SETTLE = timedelta(seconds=float(amount("SELTZDASH_SETTLE_SECONDS", "60")))
 

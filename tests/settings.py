@@ -28,6 +28,7 @@ if "sqlite" in DATABASES["default"]["ENGINE"]:
     # A file, so that threads lock each other out as they do in production.
     DATABASES["default"]["TEST"] = {"NAME": f"{folder}/test.sqlite3"}
 DATABASES["default"]["CONN_MAX_AGE"] = 0
+SELTZ_CALLS_AT_ONCE = 1  # So that calls come in a known order. tests/sync/test_load.py has more.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 SESSION_COOKIE_AGE = 50 * 365 * 86400  # Outlasts any move of the test clock.
 WHITENOISE_AUTOREFRESH = True  # Or every test client would index the static files.

@@ -119,7 +119,7 @@ def _advance(run: Run, envelope: Envelope) -> None:
         documents.outdate_run(run)
         log.log(logging.INFO if run.owner_id else logging.DEBUG, "Run %s %s", run.id, status)
     Transition.objects.bulk_create(steps)
-    Body.store(run.id, envelope)
+    run.size = Body.store(run.id, envelope)
 
 
 def _enter(run: Run, status: str, at: datetime) -> Transition:

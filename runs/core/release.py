@@ -3,9 +3,9 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.core import lifecycle, permissions
+from runs.core import lifecycle, permissions, slices
 from runs.core.lock import write_lock
-from runs.models import Attempt, OwnError, Run, Status, User
+from runs.models import Attempt, Batch, OwnError, Run, Status, User
 
 
 def held(runs: QuerySet[Run]) -> QuerySet[Run]:
@@ -13,10 +13,30 @@ def held(runs: QuerySet[Run]) -> QuerySet[Run]:
 
 
 def release(runs: QuerySet[Run], user: User) -> int:
+    values = {"held_because": "", "released_at": timezone.now(), "released_by": user}
+    return slices.change(held(runs), lambda part: lifecycle.update(part, **values))
+
+
+def release_batch(batch: Batch, user: User) -> None:
+    """Its first runs at once. The worker releases the rest."""
     with write_lock():
-        return lifecycle.update(
-            held(runs), held_because="", released_at=timezone.now(), released_by=user
+        ids = list(
+            held(batch.runs.all()).order_by("id").values_list("id", flat=True)[: slices.SIZE]
         )
+        release(Run.objects.filter(pk__in=ids), user)
+        is_done = len(ids) < slices.SIZE
+        Batch.objects.filter(pk=batch.pk).update(released_by=None if is_done else user)
+
+
+def unfinished() -> QuerySet[Batch]:
+    return Batch.objects.filter(released_by__isnull=False)
+
+
+def continue_next() -> bool:
+    with write_lock():
+        if (batch := unfinished().first()) and batch.released_by:
+            release_batch(batch, batch.released_by)
+    return batch is not None
 
 
 def needs_an_admin(run: Run) -> bool:

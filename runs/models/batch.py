@@ -38,6 +38,9 @@ class Batch(models.Model):
     paused_until = models.DateTimeField(null=True, help_text="Set while Seltz is out of credit.")
     stopped_at = models.DateTimeField(null=True)
     stopped_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    released_by = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", help_text="Until none of it is held."
+    )
 
     class Meta:
         verbose_name_plural = "batches"

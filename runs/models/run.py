@@ -99,6 +99,8 @@ class Run(Work):
     started_at = models.DateTimeField(null=True)
     ended_at = models.DateTimeField(null=True)
 
+    size = models.PositiveIntegerField(null=True, help_text="Of Seltz's envelope, in bytes.")
+
     cancel_asked_at = models.DateTimeField(null=True)
     cancel_due_at = models.DateTimeField(null=True)
     cancelled_by = models.ForeignKey(
@@ -126,6 +128,21 @@ class Run(Work):
             models.Index(fields=["id"], condition=Q(to_announce=True), name="run_to_announce"),
             models.Index(fields=["status"], condition=Q(check_reserved__gt=0), name="run_to_check"),
             models.Index(fields=["status", "batch", "id"], name="run_by_status"),
+            models.Index(
+                fields=["status", "held_because", "batch", "id"],
+                condition=Q(status="queued", held_because="", downtime=None),
+                name="run_to_send",
+            ),
+            models.Index(
+                fields=["downtime", "id"],
+                condition=Q(downtime__isnull=False),
+                name="run_by_downtime",
+            ),
+            models.Index(
+                fields=["status", "fingerprint", "id"],
+                condition=Q(downtime__isnull=False),
+                name="run_possibly_sent",
+            ),
             models.Index(fields=["owner", "id"], name="run_by_owner"),
             models.Index(fields=["project", "id"], name="run_by_project"),
             models.Index(
@@ -240,12 +257,15 @@ class Body(models.Model):
         )
 
     @staticmethod
-    def store(run_id: int, envelope: Envelope) -> None:
+    def store(run_id: int, envelope: Envelope) -> int:
+        """Returns the size of the whole envelope."""
         data, echo = envelope.data, None
         if isinstance(request := data.get("request"), dict) and request.get("output_schema"):
             echo = Schema.of(exactjson.dumps(request["output_schema"]))
             data = data | {"request": request | {"output_schema": exactjson.Raw(ECHO)}}
-        Body.objects.filter(pk=run_id).update(reply=exactjson.dumps(data), echoed_schema=echo)
+        reply = exactjson.dumps(data)
+        Body.objects.filter(pk=run_id).update(reply=reply, echoed_schema=echo)
+        return len(reply.encode()) + (len(echo.text.encode()) if echo else 0)
 
     @cached_property
     def _parsed(self) -> Envelope | None:

@@ -45,6 +45,9 @@ class SeltzHealth(Singleton):
     # From the last look at the top of the listing: we hold every run newer than `synced_since`.
     synced_since = models.DateTimeField(null=True)
     synced_at = models.DateTimeField(default=EPOCH)
+    top = models.JSONField(default=list, help_text="Its ten newest runs: each one's id and time.")
+
+    rows_due_at = models.DateTimeField(default=EPOCH, help_text="When batches are next polled.")
 
     @property
     def uses_sandbox(self) -> bool:
@@ -57,6 +60,7 @@ class ImportState(Singleton):
 
     due_at = models.DateTimeField(default=EPOCH)
     cursor = models.TextField(blank=True)
+    page_size = models.PositiveSmallIntegerField(default=100)
     began_at = models.DateTimeField(default=EPOCH)
     top_id = models.CharField(max_length=255, blank=True)
     skipped = models.BooleanField(default=False)

@@ -10,6 +10,7 @@ from django.db import connection
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from runs.core import slices
 from runs.core.lock import write_lock
 from runs.models import Batch, Downtime, Hold, ImportState, Run, SeltzHealth, Status
 from runs.sync import holds
@@ -31,9 +32,8 @@ def record(runs: QuerySet[Run]) -> None:
     queued = runs.filter(status=Status.QUEUED, downtime=None)
     # The runs that a batch has yet to make join it when they are made.
     if queued.exists() or Batch.objects.filter(reserved__gt=0).exists():
-        queued.update(
-            downtime=Downtime.objects.create(synced_since=SeltzHealth.load().synced_since)
-        )
+        downtime = Downtime.objects.create(synced_since=SeltzHealth.load().synced_since)
+        slices.change(queued, lambda part: part.update(downtime=downtime))
         ImportState.change(due_at=timezone.now())
 
 
@@ -42,8 +42,14 @@ def possibly_sent() -> QuerySet[Run]:
 
 
 def close(walk_began_at: datetime) -> None:
-    if (ended := Downtime.objects.filter(noticed_at__lte=walk_began_at)).exists():
-        with write_lock():
-            # Only now, when those that Seltz has are no longer among them.
-            holds.announce(Run.objects.filter(downtime__in=ended, held_because=Hold.RESTORED))
-            ended.delete()
+    ended = Downtime.objects.filter(noticed_at__lte=walk_began_at)
+    if not (ids := list(ended.values_list("id", flat=True))):
+        return
+    runs = Run.objects.filter(downtime__in=ids)
+    # Only now, when those that Seltz has are no longer among them.
+    to_announce = holds.to_announce(runs.filter(held_because=Hold.RESTORED))
+    last = list(to_announce.values_list("id", flat=True))
+    slices.change(runs.exclude(pk__in=last), lambda part: part.update(downtime=None))
+    with write_lock():
+        holds.announce(runs.filter(held_because=Hold.RESTORED))
+        ended.filter(pk__in=ids).delete()

@@ -16,7 +16,6 @@ from runs.core.backoff import backoff
 from runs.models import SeltzHealth, Trouble
 from runs.seltz import errors
 from runs.seltz.client import Client
-from runs.seltz.envelope import ListingPage
 
 log = logging.getLogger(__name__)
 T = TypeVar("T")
@@ -39,17 +38,19 @@ class Paused(Exception):
     """Seltz is being left alone for now."""
 
 
-def read_listing(limit: int, after: str) -> ListingPage:
+def client() -> Client:
+    timeout = settings.SELTZ_TIMEOUT.total_seconds()
+    return _client(settings.SELTZ_BASE_URL, settings.SELTZ_API_KEY, timeout)
+
+
+def wait_for_listing(limit: int) -> int:
+    """`wait_for_turn` for a page of the listing. Returns how many runs to ask for."""
     seltz = SeltzHealth.load()
     if seltz.listing_paused_until > timezone.now():
         raise Paused
     wait_for_turn()
     # A page of long reports may be too heavy to arrive in time.
-    size = max(limit >> min(seltz.listing_failures, 4), min(limit, 10))
-    page = call(lambda client: client.list(size, after), is_listing=True)
-    if seltz.listing_failures:
-        SeltzHealth.change(listing_failures=0)
-    return page
+    return max(limit >> min(seltz.listing_failures, 4), min(limit, 10))
 
 
 def is_listing_down() -> bool:
@@ -76,10 +77,8 @@ def is_paused() -> bool:
 
 def call(request: Callable[[Client], T], is_listing: bool = False, is_slow: bool = False) -> T:
     """Call at once: the caller has waited for its turn."""
-    timeout = settings.SELTZ_TIMEOUT.total_seconds()
-    client = _client(settings.SELTZ_BASE_URL, settings.SELTZ_API_KEY, timeout)
     try:
-        result = request(client)
+        result = request(client())
     except errors.SeltzError as error:
         # Any other refusal is about one run, not about the connection.
         is_trouble = type(error) in TROUBLES or is_listing
@@ -89,22 +88,24 @@ def call(request: Callable[[Client], T], is_listing: bool = False, is_slow: bool
         ):
             _record_failure(error, is_listing)
         raise
-    _record_success(client)
+    _record_success(is_listing)
     return result
 
 
-def _record_success(client: Client) -> None:
+def _record_success(is_listing: bool) -> None:
     now = timezone.now()
     if SeltzHealth.objects.exclude(trouble="").filter(paused_until__lte=now).update(trouble=""):
         log.info("Seltz is answering again")
-    SeltzHealth.change(failures=0, checked_at=now, is_sandbox=client.reached_sandbox)
+    more = {"listing_failures": 0} if is_listing else {}
+    SeltzHealth.change(failures=0, checked_at=now, is_sandbox=client().reached_sandbox, **more)
 
 
 @transaction.atomic
 def _record_failure(error: errors.SeltzError, is_listing: bool) -> None:
     seltz, now = SeltzHealth.lock(), timezone.now()
     trouble = TROUBLES.get(type(error), Trouble.UNREACHABLE)
-    seltz.failures += 1
+    # Calls that were under way together fail together, which must not lengthen the pause.
+    seltz.failures += seltz.paused_until <= now
     seltz.checked_at = now
     is_serious = trouble != Trouble.UNREACHABLE or seltz.failures >= OUTAGE_AFTER
     pause = timedelta(seconds=error.retry_after * random.uniform(1, 1.1))

@@ -2,44 +2,59 @@
 
 from datetime import timedelta
 
-from django.db.models import Max, Min, Q, QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
-from runs.core import lifecycle, permissions, release
-from runs.models import EPOCH, Hold, Run, Status
+from runs.core import lifecycle, permissions, release, slices
+from runs.core.lock import write_lock
+from runs.models import EPOCH, Batch, Hold, Run, Status
 from runs.notifications import inbox
 
 MAX_WAIT = timedelta(days=1)
 
 
-def hold_if_needed(run: Run) -> bool:
-    """The last look before it is sent, under the write lock. A batch's runs are held together."""
+def reason(run: Run) -> Hold | None:
+    """The last look before it is sent, under the write lock."""
     responsible = run.released_by or run.owner
     if responsible and not permissions.can_work_in(responsible, run.project):
-        because = Hold.OWNER
-    elif _has_waited_too_long(run):
-        because = Hold.WAITED
-    else:
-        return False
+        return Hold.OWNER
+    return Hold.WAITED if _has_waited_too_long(run) else None
+
+
+def hold_if_needed(run: Run) -> None:
+    """A batch's runs are held together. This one comes last, so a crash leaves it to go on."""
+    if not (because := reason(run)):
+        return
     runs = run.batch.runs.all() if run.batch else Run.objects.filter(pk=run.pk)
-    hold(runs, because)
-    announce(runs)
-    return True
+    Batch.objects.filter(pk=run.batch_id or 0).update(released_by=None)
+    _hold(runs.exclude(pk=run.pk), because)
+    with write_lock():
+        if _hold(runs.filter(pk=run.pk), because):
+            announce(runs.filter(pk=run.pk))
 
 
-def hold(runs: QuerySet[Run], because: Hold) -> None:
-    lifecycle.update(runs.filter(status=Status.QUEUED), held_because=because)
+def hold_all(because: Hold) -> None:
+    Batch.objects.exclude(released_by=None).update(released_by=None)
+    _hold(Run.objects.all(), because)
 
 
-def announce(runs: QuerySet[Run]) -> None:
-    """Once for each run or batch: to its owner or, if they cannot release it, to the admins."""
+def _hold(runs: QuerySet[Run], because: Hold) -> int:
+    queued = runs.filter(status=Status.QUEUED).exclude(held_because=because)
+    return slices.change(queued, lambda part: lifecycle.update(part, held_because=because))
+
+
+def to_announce(runs: QuerySet[Run]) -> QuerySet[Run]:
+    """Of those that are held, the single questions and one of each batch."""
     held = release.held(runs)
     one_of_each_batch = (
         held.exclude(batch=None).values("batch").annotate(first=Min("id")).values("first")
     )
-    for run in held.filter(Q(batch=None) | Q(pk__in=one_of_each_batch)).select_related(
-        "owner", "batch"
-    ):
+    return held.filter(Q(batch=None) | Q(pk__in=one_of_each_batch))
+
+
+def announce(runs: QuerySet[Run]) -> None:
+    """Once for each run or batch: to its owner or, if they cannot release it, to the admins."""
+    for run in to_announce(runs).select_related("owner", "batch"):
         work = run.batch or run
         detail = f"Send it or cancel it. It is held because {run.get_held_because_display()}."
         ask_for_decision(run, inbox.Message(f"Held: {work}", detail, work.get_absolute_url()))
@@ -57,5 +72,4 @@ def _has_waited_too_long(run: Run) -> bool:
     if max(run.created_at, run.released_at or EPOCH) > limit:
         return False
     # A large batch takes days. It only counts as waiting while none of its runs starts.
-    last_start = run.batch and run.batch.runs.aggregate(at=Max("accepted_at"))["at"]
-    return not last_start or last_start <= limit
+    return not (run.batch and run.batch.runs.filter(accepted_at__gt=limit).exists())

@@ -5,20 +5,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.core import lifecycle, submit
 from runs.core.lock import write_lock
-from runs.models import Attempt, Downtime, Run, SeltzHealth
+from runs.models import AT_SELTZ, Attempt, Downtime, Run, SeltzHealth
+from runs.seltz.client import Client
 from runs.seltz.envelope import Envelope, ListingPage
 from runs.seltz.request_matching import fingerprint, same_options
 from runs.sync import downtime, gateway
+from runs.sync.calls import Calls
 
 log = logging.getLogger(__name__)
 
 FULL_PAGE = 100
 # Enough of the top that one run with an odd date cannot mislead us.
 TOP = 10
+LOOK = "look"
+STORED_AT_ONCE = 10
+# For a run that was stored before sizes were.
+USUAL_SIZE = 10_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,18 +33,63 @@ class SyncedPage:
     page: ListingPage
     is_complete: bool
     """False if a run was left for later, because our own create for it may be under way."""
+    new: int
+    """How many of its runs we did not hold."""
+
+
+def expected() -> QuerySet[Run]:
+    """We import every run, so our own table tells what Seltz's listing holds, and its weight."""
+    return Run.objects.filter(accepted_at__isnull=False).order_by("-accepted_at")
+
+
+def size_of(size: int | None) -> int:
+    return size or USUAL_SIZE
 
 
 def sync_page(limit: int, after: str = "") -> SyncedPage:
-    page = gateway.read_listing(limit, after)
-    seen_at = timezone.now()
-    synced = SyncedPage(page, _store(page.runs))
-    if not after:
-        # The tenth newest, not the first: Seltz's servers need not agree on the time.
-        times = sorted((run.created_at for run in page.runs if run.created_at), reverse=True)
-        synced_since = times[TOP - 1] if len(times) >= TOP else None
-        SeltzHealth.change(synced_since=synced_since, synced_at=seen_at)
-    return synced
+    limit = gateway.wait_for_listing(limit)
+    page = gateway.call(lambda client: client.list(limit, after), is_listing=True)
+    return _store_page(page, timezone.now(), limit, is_top=not after)
+
+
+def start_look(calls: Calls) -> None:
+    """Bring our view of the top up to date. If that fails, the next look reads all of it."""
+    limit = gateway.wait_for_listing(_size_of_look())
+
+    def read(client: Client) -> tuple[ListingPage, datetime]:
+        return client.list(limit), timezone.now()
+
+    calls.start(LOOK, read, lambda reply: _store_page(*reply(), limit), is_listing=True)
+
+
+def look() -> None:
+    sync_page(_size_of_look())
+
+
+def _size_of_look() -> int:
+    """Down to a run that the last look saw, and on to the first that has ended.
+
+    Those below are heavy with their results, and too old for a run to be listed late among them.
+    """
+    remembered = dict(SeltzHealth.load().top)
+    for depth, (seltz_id, status) in enumerate(
+        expected().values_list("seltz_id", "status")[:TOP], 1
+    ):
+        if seltz_id in remembered and status not in AT_SELTZ:
+            return depth
+    return TOP
+
+
+def down_to(depth: int) -> Iterator[SyncedPage]:
+    """The newest `depth` of the runs that we hold, and no more: the next may be heavy."""
+    after, spare = "", FULL_PAGE
+    while depth > 0:
+        synced = sync_page(min(depth, FULL_PAGE), after)
+        yield synced
+        arrived = min(synced.new, spare)  # A flood from elsewhere is left to the import.
+        depth, spare = depth - max(len(synced.page.runs), 1) + arrived, spare - arrived
+        if not (after := synced.page.next):
+            return
 
 
 def walk(first_limit: int) -> Iterator[SyncedPage]:
@@ -49,9 +101,37 @@ def walk(first_limit: int) -> Iterator[SyncedPage]:
         yield synced
 
 
+def _store_page(
+    page: ListingPage, seen_at: datetime, limit: int, is_top: bool = True
+) -> SyncedPage:
+    # Oldest first: of two identical runs, ours is the one that came right after we sent it.
+    changed = _with_changes(page.runs)[::-1]
+    stored = [
+        _store([envelope for envelope, _ in changed[at : at + STORED_AT_ONCE]])
+        for at in range(0, len(changed), STORED_AT_ONCE)
+    ]
+    if is_top:
+        _remember_top(page, seen_at, limit)
+    return SyncedPage(page, all(stored), sum(run_id is None for _, run_id in changed))
+
+
+def _remember_top(page: ListingPage, seen_at: datetime, limit: int) -> None:
+    """A short page counts only if it ends among the runs of the last look, which complete it."""
+    top = [(run.id, run.created_at and run.created_at.isoformat()) for run in page.runs]
+    if limit < TOP and page.next:
+        earlier = SeltzHealth.load().top
+        ids = [seltz_id for seltz_id, _ in earlier]
+        if not top or top[-1][0] not in ids:
+            SeltzHealth.change(top=[])
+            return
+        top += earlier[ids.index(top[-1][0]) + 1 :]
+    # The tenth newest, not the first: Seltz's servers need not agree on the time.
+    times = sorted((datetime.fromisoformat(at) for at in dict(top).values() if at), reverse=True)
+    synced_since = times[TOP - 1] if len(times) >= TOP else None
+    SeltzHealth.change(top=top[:TOP], synced_since=synced_since, synced_at=seen_at)
+
+
 def _store(envelopes: list[Envelope]) -> bool:
-    if not _with_changes(envelopes):
-        return True
     is_complete = True
     with write_lock():
         # Again, now that no create can be recorded meanwhile.
@@ -59,8 +139,7 @@ def _store(envelopes: list[Envelope]) -> bool:
             _with_changes(envelopes),
             Attempt.objects.exists() or Downtime.objects.exists(),
         )
-        # Oldest first: of two identical runs, ours is the one that came right after we sent it.
-        for envelope, known_id in reversed(changed):
+        for envelope, known_id in changed:
             run_id = known_id or (_adopt_or_import(envelope) if any_in_doubt else _import(envelope))
             if run_id is None:
                 is_complete = False

@@ -1,114 +1,132 @@
-"""Follow the runs that Seltz is working on, with as few requests as will cover them."""
+"""Follow the runs that Seltz is working on, with as few requests and bytes as will cover them.
 
-from collections.abc import Callable
+Single questions are followed as closely as can be. Batches' rows share an allowance.
+"""
+
+import time
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import dataclass
 from datetime import timedelta
 from itertools import islice
 from math import ceil
 
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
-from runs.core import lifecycle
-from runs.core.backoff import backoff
-from runs.models import AT_SELTZ, Run, Status
+from runs.models import AT_SELTZ, Run, SeltzHealth
 from runs.seltz import errors
 from runs.seltz.client import Client
-from runs.seltz.envelope import Envelope
-from runs.sync import gateway, listing
+from runs.sync import gateway, listing, refresh
+from runs.sync.calls import Calls, always, overlap
 
+ROUND_SECONDS = 1.5
 GETS_PER_ROUND = 20
-MAX_WAIT = 300
-# So many 404s end a run that its owner wants cancelled. Others are asked for without end.
-GIVE_UP_AFTER = 8
-# A page of finished runs is heavy with their outputs, and counts as two requests.
-FINISHED_COST = 1 / listing.FULL_PAGE
 MAX_DEPTH = 20_000
+
+# How many needless bytes we would download to save one request.
+REQUEST_WORTH = 1500
+# More single questions than this cannot each be fetched in time, and requests become dear.
+FEW = 10
+DEAR_REQUEST_WORTH = 100_000
+
+# What following batches may use each second. A row that takes four minutes costs 60 KB.
+BYTES_PER_ROW, MIN_BYTES, MAX_BYTES = 250, 4000, 30_000
+ROW_REQUESTS = 4
+HEADER_BYTES = 300
+
+
+@dataclass(slots=True)
+class Cost:
+    """Of a round in which no run ends."""
+
+    requests: int = 0
+    size: int = 0
 
 
 def outstanding() -> QuerySet[Run]:
     return Run.objects.filter(status__in=AT_SELTZ)
 
 
-def due() -> QuerySet[Run]:
-    return outstanding().filter(due_at__lte=timezone.now())
+def due(rows: bool = False) -> QuerySet[Run]:
+    return outstanding().filter(due_at__lte=timezone.now(), batch__isnull=not rows)
 
 
-def poll() -> None:
-    seen = _poll_by_listing()
-    waiting = due().order_by("due_at").values_list("id", "seltz_id")
-    unseen = (run_id for run_id, seltz_id in waiting if seltz_id not in seen)
-    for run in Run.objects.filter(pk__in=list(islice(unseen, GETS_PER_ROUND))):
-        refresh_run(run, Client.get)
+def poll() -> bool:
+    """A round of the single questions. Says whether it took so long that the next is due."""
+    began = time.monotonic()
+    _round(due(), REQUEST_WORTH if due().count() <= FEW else DEAR_REQUEST_WORTH, GETS_PER_ROUND)
+    return time.monotonic() - began >= ROUND_SECONDS
 
 
-def best_depth(is_outstanding: list[bool]) -> int:
-    """How far down the listing to read, given which of its runs, newest first, we wait for.
+def are_rows_due() -> bool:
+    return due(rows=True).exists() and SeltzHealth.load().rows_due_at <= timezone.now()
 
-    Each outstanding run that the pages cover saves one `get`.
+
+def poll_rows(goes_on: Callable[[], bool] = always) -> None:
+    """A round of the batches' rows, and then as long a rest as pays for it."""
+    began, rows = timezone.now(), due(rows=True)
+    allowance = min(max(rows.count() * BYTES_PER_ROW, MIN_BYTES), MAX_BYTES)
+    cost = _round(rows, REQUEST_WORTH, 2 * GETS_PER_ROUND, goes_on)
+    size = cost.size + cost.requests * HEADER_BYTES
+    seconds = max(size / allowance, cost.requests / ROW_REQUESTS, ROUND_SECONDS)
+    SeltzHealth.change(rows_due_at=began + timedelta(seconds=seconds))
+
+
+def best_depth(runs: Iterable[tuple[bool, int]], request_worth: int) -> int:
+    """How far down to read a listing of runs, given whether we wait for each, and its size.
+
+    One that we wait for saves a `get`. Any other is downloaded for nothing.
     """
-    best, best_saving, covered = 0, 0.0, 0
-    for depth, wanted in enumerate(is_outstanding, 1):
-        covered += wanted
-        saving = covered - ceil(depth / listing.FULL_PAGE) - (depth - covered) * FINISHED_COST
+    best = best_saving = gain = 0
+    for depth, (is_wanted, size) in enumerate(runs, 1):
+        gain += request_worth if is_wanted else -size
+        saving = gain - ceil(depth / listing.FULL_PAGE) * request_worth
         if saving > best_saving:
             best, best_saving = depth, saving
     return best
 
 
-def _poll_by_listing() -> set[str]:
-    # We import every run, so our own table tells how deep each one lies in Seltz's listing.
-    count = due().count()
-    newest = Run.objects.filter(accepted_at__isnull=False).order_by("-accepted_at")
-    rows = newest.values_list("seltz_id", "status")[
-        : min((count - 1) * 50, MAX_DEPTH) if count else 0
-    ]
-    depth = best_depth([status in AT_SELTZ for _, status in rows])
-    wanted = {seltz_id for seltz_id, status in list(rows)[:depth] if status in AT_SELTZ}
-    seen: set[str] = set()
-    if not wanted:
+def _round(
+    runs: QuerySet[Run], request_worth: int, gets: int, goes_on: Callable[[], bool] = always
+) -> Cost:
+    cost = Cost()
+    seen = _read_listing(runs, request_worth, cost, goes_on)
+    waiting = runs.order_by("due_at").values_list("id", "seltz_id")
+    unseen = islice((run_id for run_id, seltz_id in waiting if seltz_id not in seen), gets)
+    left = list(Run.objects.filter(pk__in=list(unseen)).order_by("due_at"))
+
+    def get_next(calls: Calls) -> bool:
+        if not left:
+            return False
+        refresh.start(calls, left[0], Client.get)
+        cost.requests += 1
+        cost.size += listing.size_of(left.pop(0).size)
+        return True
+
+    overlap(get_next, goes_on)
+    return cost
+
+
+def _read_listing(
+    runs: QuerySet[Run], request_worth: int, cost: Cost, goes_on: Callable[[], bool]
+) -> set[str]:
+    """As far as pays. Returns the ids that it saw."""
+    wanted, seen = set(runs.values_list("seltz_id", flat=True)), set[str]()
+    if len(wanted) < 2 or not (oldest := runs.aggregate(at=Min("accepted_at"))["at"]):
         return seen
-    try:
-        # A little further than planned, for runs that have arrived since.
-        for synced in islice(listing.walk(depth + 5), ceil(depth / listing.FULL_PAGE) + 1):
+    above = listing.expected().filter(accepted_at__gte=oldest).values_list("seltz_id", "size")
+    listed = [
+        (seltz_id in wanted, listing.size_of(size))
+        for seltz_id, size in above[: min(len(wanted) * 50, MAX_DEPTH)]
+    ]
+    depth = best_depth(listed, request_worth)
+    # One odd run can spoil a page. Asking run by run gets around it.
+    with suppress(errors.SeltzError, gateway.Paused):
+        for synced in listing.down_to(depth):
             seen |= {run.id for run in synced.page.runs}
-            if len(wanted - seen) <= 1:
+            cost.requests += 1
+            if not goes_on():
                 break
-    except (errors.SeltzError, gateway.Paused):
-        pass  # One odd run can spoil a page. Asking run by run gets around it.
+    cost.size += sum(size for _, size in listed[: min(depth, len(seen))])
     return seen
-
-
-def refresh_run(run: Run, request: Callable[[Client, str], Envelope]) -> bool:
-    """Get or cancel one run, apply the reply, and say whether there was one."""
-    gateway.wait_for_turn()
-    this_run, now = Run.objects.filter(pk=run.pk), timezone.now()
-    # Put off first, so that even a reply that crashes us does not hold up the other runs.
-    wait = backoff(run.failures + 1, MAX_WAIT) + timedelta(seconds=1)
-    this_run.update(due_at=now + wait, failures=run.failures + 1)
-    try:
-        envelope = gateway.call(lambda client: request(client, str(run.seltz_id)))
-    except errors.SeltzError as error:
-        _record_failure(run, error)
-        return False
-    lifecycle.apply(run.id, envelope)
-    this_run.update(due_at=now, failures=0)
-    return True
-
-
-def _record_failure(asked: Run, error: errors.SeltzError) -> None:
-    """The status stays: a 404 may only mean that the key is another organisation's."""
-    with lifecycle.locked_run(asked.id) as run:
-        if isinstance(error, errors.RETRYABLE):
-            # No fault of this run, which must not still be put off when Seltz is back.
-            run.due_at, run.failures = timezone.now(), asked.failures
-            run.save(update_fields=["due_at", "failures"])
-            return
-        is_gone = isinstance(error, errors.NotFound)
-        if not is_gone:
-            run.due_at = min(run.due_at, timezone.now() + timedelta(seconds=gateway.MAX_PAUSE))
-        if run.is_active:
-            lifecycle.set_error(run, error)
-            if is_gone and run.cancel_asked_at and run.failures >= GIVE_UP_AFTER:
-                lifecycle.end_locally(run, Status.CANCELLED)
-            else:
-                lifecycle.save(run)

@@ -29,6 +29,9 @@ def resolve_unknown_creates() -> None:
     began, attempts = timezone.now(), list(in_doubt())
     if not attempts:
         return
+    if all(attempt.ends_at + settings.SELTZ_SETTLE > began for attempt in attempts):
+        listing.look()  # Too soon to call any absent, which is what takes a whole look.
+        return
     bounds = [attempt.synced_since for attempt in attempts if attempt.synced_since]
     synced_since = min(bounds) if len(bounds) == len(attempts) else None
     # A key whose runs this listing holds is of the same organisation.

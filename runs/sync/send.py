@@ -1,6 +1,7 @@
 """Send queued runs to Seltz. A create is repeated only when it surely did not start."""
 
 import logging
+from collections.abc import Callable
 from datetime import timedelta
 
 from django.conf import settings
@@ -14,6 +15,7 @@ from runs.models import Attempt, Batch, Run, SeltzHealth, Status
 from runs.seltz import errors
 from runs.seltz.envelope import Envelope
 from runs.sync import gateway, holds, listing, queue
+from runs.sync.calls import Calls, Reply, always, overlap
 
 log = logging.getLogger(__name__)
 
@@ -24,31 +26,46 @@ MAX_LISTING_AGE = timedelta(seconds=2)
 CALL_MARGIN = 1.5
 # Only a create can tell that credit is back, and a refused one is free. A batch tries one row.
 CREDIT_RETRY = timedelta(seconds=45)
+# Each create that fails may leave a run in doubt, so few are risked until one succeeds.
+CREATES_WHILE_FAILING = 2
 
 
 def is_due() -> bool:
     return queue.next_run() is not None
 
 
-def send_next() -> bool:
+def send_all(goes_on: Callable[[], bool] = always) -> None:
+    overlap(_start_next, goes_on)
+
+
+def _start_next(calls: Calls) -> bool:
     if not is_due():
         return False
+    seltz, creates = SeltzHealth.load(), [key for key in calls.keys if key != listing.LOOK]
     # One unreadable run at the top of the listing must not stop all sending.
-    if (
-        SeltzHealth.load().synced_at < timezone.now() - MAX_LISTING_AGE
-        and not gateway.is_listing_down()
-    ):
-        listing.sync_page(listing.TOP)
+    if not gateway.is_listing_down():
+        age = timezone.now() - seltz.synced_at
+        # While creates flow, the next look begins early, so that they need not stop for it.
+        if age > MAX_LISTING_AGE / (2 if creates else 1) and listing.LOOK not in calls.keys:
+            listing.start_look(calls)
+            return True
+        if age > MAX_LISTING_AGE:
+            return False
+    is_failing = seltz.out_of_credit_at or seltz.create_failures >= health.CREATE_BANNER_AFTER
+    if is_failing and len(creates) >= CREATES_WHILE_FAILING:
+        return False
     gateway.wait_for_turn()
     if attempt := _claim():
-        _send(attempt)
-    return attempt is not None or is_due()
+        _start_create(calls, attempt)
+    elif run := queue.next_run():
+        holds.hold_if_needed(run)
+    return True
 
 
 def _claim() -> Attempt | None:
     with write_lock():
         run = queue.next_run()
-        if run is None or holds.hold_if_needed(run):
+        if run is None or holds.reason(run):
             return None
         return Attempt.objects.create(
             run=run,
@@ -59,17 +76,22 @@ def _claim() -> Attempt | None:
         )
 
 
-def _send(attempt: Attempt) -> None:
-    run, body = attempt.run, attempt.run.body
-    try:
-        envelope = gateway.call(
-            lambda client: client.create(body.query, body.output_schema, run.effort)
-        )
-    except errors.SeltzError as error:
-        log.warning("Run %s: create: %r (request id %r)", run.id, error.message, error.request_id)
-        _record_failure(attempt, error)
-    else:
-        _record_start(run, envelope)
+def _start_create(calls: Calls, attempt: Attempt) -> None:
+    run = attempt.run
+    asked = run.body.query, run.body.output_schema, run.effort
+
+    def record(reply: Reply[Envelope]) -> None:
+        try:
+            envelope = reply()
+        except errors.SeltzError as error:
+            log.warning(
+                "Run %s: create: %r (request id %r)", run.id, error.message, error.request_id
+            )
+            _record_failure(attempt, error)
+        else:
+            _record_start(run, envelope)
+
+    calls.start(run.pk, lambda client: client.create(*asked), record)
 
 
 def _record_start(run: Run, envelope: Envelope) -> None:

@@ -129,7 +129,7 @@ def resume(user: User, batch: Batch) -> Batch:
     require_manager(user, batch)
     with write_lock():
         Batch.objects.filter(pk=batch.pk).update(paused_until=None)
-        release.release(batch.runs.all(), user)
+        release.release_batch(batch, user)
         changed(batch.table)
     return batch
 

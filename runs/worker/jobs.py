@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from runs.accounts import jobs as invitations
 from runs.accounts import resets
+from runs.core import release
 from runs.evidence.jobs import fetch, match, start
 from runs.notifications import jobs as notifications
 from runs.research import indexing
@@ -23,21 +24,30 @@ class Job:
     """The least number of seconds between the starts of two turns."""
 
 
-SEND = Job(send.is_due, send.send_next)
+@dataclass(frozen=True, slots=True)
+class LongJob:
+    """One that keeps calls under way, and so cannot stop between steps."""
+
+    is_due: Callable[[], bool]
+    run: Callable[[Callable[[], bool]], None]
+    """Often asks the function that it is given whether to go on, which renews its lease."""
+    every: float = 0
+
+
 # These wait while Seltz is being left alone.
-SELTZ_JOBS = {
+SELTZ_JOBS: dict[str, Job | LongJob] = {
     "import": Job(importer.is_due, importer.import_page),
-    # Two senders, so that one create that hangs does not hold up the queue.
-    "send-1": SEND,
-    "send-2": SEND,
-    "cancel": Job(lambda: cancel.due().exists(), cancel.send_next_cancel),
-    "poll": Job(lambda: poll.due().exists(), poll.poll, every=1.5),
+    "send": LongJob(send.is_due, send.send_all),
+    "cancel": LongJob(lambda: cancel.due().exists(), cancel.send_all),
+    "poll": Job(lambda: poll.due().exists(), poll.poll, every=poll.ROUND_SECONDS),
+    "poll-rows": LongJob(poll.are_rows_due, poll.poll_rows),
     "reconcile": Job(lambda: reconcile.in_doubt().exists(), reconcile.resolve_unknown_creates, 2.5),
     "fetch": Job(lambda: fetch.due().exists(), fetch.fetch_next),
 }
 JOBS = SELTZ_JOBS | {
     "match": Job(lambda: match.due().exists(), match.match_next),
     "tables": Job(tables.is_due, tables.step),
+    "release": Job(lambda: release.unfinished().exists(), release.continue_next),
     "schedules": Job(lambda: schedules.due().exists(), schedules.fire_next),
     "announce-run": Job(lambda: research.due().exists(), research.announce_next),
     "announce-change": Job(lambda: schedules.unannounced().exists(), schedules.announce_next),

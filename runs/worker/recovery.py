@@ -15,12 +15,12 @@ from runs.tables import jobs as tables
 
 
 def after_silence(last_seen: datetime) -> None:
-    with write_lock():
-        _fire_overdue_slots()
-        is_scheduled = Q(schedule__isnull=False) | Q(batch__schedule__isnull=False)
-        downtime.record(
-            Run.objects.filter(Q(id__lte=Run.id_at(last_seen)) | is_scheduled, held_because="")
-        )
+    """In short steps, and safe to repeat: no tick starts a job until one has got through it."""
+    _fire_overdue_slots()
+    is_scheduled = Q(schedule__isnull=False) | Q(batch__schedule__isnull=False)
+    downtime.record(
+        Run.objects.filter(Q(id__lte=Run.id_at(last_seen)) | is_scheduled, held_because="")
+    )
 
 
 def _fire_overdue_slots() -> None:
@@ -41,7 +41,7 @@ def check_for_restore(seltz: SeltzHealth) -> None:
             after_silence(timezone.now())
             tables.settle_after_restore()  # Again, for the refreshes that were overdue.
             downtime.record(Run.objects.all())
-            holds.hold(Run.objects.all(), Hold.RESTORED)
+            holds.hold_all(Hold.RESTORED)
             # Their checks may have been paid for since. A held run's waits with it for a person.
             sent = Run.objects.exclude(status=Status.QUEUED, attempt=None)
             lifecycle.update(sent.filter(check_reserved__gt=0), check_reserved=0)

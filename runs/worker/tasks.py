@@ -1,5 +1,7 @@
 """Celery's two tasks. Neither carries anything that the database does not also hold."""
 
+from celery.worker import state
+
 from runs.worker import leases
 from runs.worker.tick import IdleThrottle
 from seltzdash.celery import app
@@ -15,4 +17,4 @@ def tick() -> None:
 
 @app.task
 def work(name: str) -> None:
-    leases.run(name)
+    leases.run(name, is_stopping=lambda: state.should_stop is not None)

@@ -1,5 +1,6 @@
 """What happens once a second: a heartbeat, and finding the jobs that have work."""
 
+import threading
 import time
 from collections.abc import Iterator
 from datetime import timedelta
@@ -23,7 +24,7 @@ def due_jobs() -> Iterator[str]:
             recovery.after_silence(last_seen=seltz.heartbeat_at + HEARTBEAT)
         if seltz.heartbeat_at and seltz.heartbeat_at > now + health.SILENT_FOR:
             _forget_waits()
-        SeltzHealth.change(heartbeat_at=now)
+        SeltzHealth.change(heartbeat_at=timezone.now())
     leased = set(Lease.objects.filter(until__gt=now).values_list("name", flat=True))
     for name, job in JOBS.items():
         paused = name in SELTZ_JOBS and seltz.paused_until > now
@@ -36,7 +37,7 @@ def _forget_waits() -> None:
     Lease.objects.update(until=EPOCH)
     Run.objects.filter(status__in=ACTIVE).update(due_at=EPOCH)
     ImportState.change(due_at=EPOCH)
-    waits = ("next_request_at", "paused_until", "listing_paused_until", "synced_at")
+    waits = ("next_request_at", "paused_until", "listing_paused_until", "synced_at", "rows_due_at")
     SeltzHealth.change(**dict.fromkeys(waits, EPOCH))
 
 
@@ -46,8 +47,18 @@ class IdleThrottle:
     def __init__(self) -> None:
         self._revision = -1
         self._busy_at = self._looked_at = 0.0
+        self._ticking = threading.Lock()
 
     def due(self) -> list[str]:
+        # The tick after a downtime may be long, and others must not pile up behind it.
+        if not self._ticking.acquire(blocking=False):
+            return []
+        try:
+            return self._due()
+        finally:
+            self._ticking.release()
+
+    def _due(self) -> list[str]:
         now, revision = time.monotonic(), Revision.load().number
         if revision != self._revision:
             self._revision, self._busy_at = revision, now

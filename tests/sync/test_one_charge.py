@@ -28,7 +28,7 @@ def test_simultaneous_submits_and_workers_start_one_run(analyst, seltz, settings
     settings.SELTZ_TIMEOUT = timedelta(seconds=10)
     results = together(lambda: submit(analyst, RunRequest("Once"), key="one form"))
     assert len({run.id for run, _ in results}) == sum(is_new for _, is_new in results) == 1
-    together(send.send_next)
+    together(send.send_all)
     assert len(seltz.started) == 1
 
 

@@ -75,12 +75,22 @@ def test_an_idle_dashboard_asks_for_one_small_page_now_and_then(finished, tick, 
     assert seltz.calls == ["list", "list"]
 
 
+WANTED, LIGHT, HEAVY = (True, 500), (False, 500), (False, 35_000)
+
+
 @pytest.mark.parametrize(
-    ("outstanding", "depth"),
-    [([], 0), ([True], 0), ([True] * 2, 2), ([True] * 50 + [False] * 900 + [True], 50)],
+    ("listed", "depth"),
+    [
+        ([], 0),
+        ([WANTED], 0),
+        ([WANTED] * 2, 2),
+        ([WANTED] * 50 + [LIGHT] * 900 + [WANTED], 50),
+        ([WANTED] * 5 + [LIGHT] + [WANTED] * 5, 11),
+        ([WANTED] * 5 + [HEAVY] + [WANTED] * 5, 5),
+    ],
 )
-def test_best_depth(outstanding, depth):
-    assert poll.best_depth(outstanding) == depth
+def test_best_depth(listed, depth):
+    assert poll.best_depth(listed, poll.REQUEST_WORTH) == depth
 
 
 ODD_OUTPUTS = {

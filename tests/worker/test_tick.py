@@ -17,4 +17,4 @@ def test_idle_ticks_are_cheap_and_a_submission_is_seen_at_once(
     with django_assert_num_queries(1):
         assert watch.due() == []
     ask()
-    assert "send-1" in watch.due()
+    assert "send" in watch.due()
