@@ -20,6 +20,11 @@ FAULTS = [*UNKNOWN_OUTCOMES, "429"]
 
 
 class FlakyHandler(Handler):
+    def setup(self):
+        super().setup()
+        write = self.wfile.write
+        self.wfile.write = lambda data: (self.server.sent.append(len(data)), write(data))
+
     def serve_api(self):
         path = self.path.partition("?")[0]
         if self.command == "POST":
@@ -71,6 +76,7 @@ class FlakySeltz(Server):
         super().__init__(LaggingSandbox(":memory:", seconds=seconds, slow=slow, seed=seed))
         self.RequestHandlerClass = FlakyHandler
         self.calls, self.injected = [], 0
+        self.sent = []  # The size of each thing written to a socket, headers included.
         self.script = defaultdict(list)
         self.rate, self.random = rate, random.Random(seed)
         self.rewrite = lambda text: text
