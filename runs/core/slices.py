@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from runs.core.lock import write_lock
 from runs.models import Run
 
-SIZE = 500
+SIZE = 250
 
 
 def change(runs: QuerySet[Run], update: Callable[[QuerySet[Run]], int]) -> int:

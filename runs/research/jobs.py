@@ -15,7 +15,8 @@ def unannounced() -> QuerySet[Run]:
 
 
 def due() -> QuerySet[Run]:
-    return unannounced().filter(schedule=None)
+    # Not `schedule=None`, for which SQLite would read every run that has no schedule.
+    return unannounced().exclude(schedule__isnull=False)
 
 
 def announce_next() -> bool:

@@ -23,7 +23,7 @@ FULL_PAGE = 100
 # Enough of the top that one run with an odd date cannot mislead us.
 TOP = 10
 LOOK = "look"
-STORED_AT_ONCE = 10
+STORED_AT_ONCE = 5
 # For a run that was stored before sizes were.
 USUAL_SIZE = 10_000
 

@@ -11,7 +11,7 @@ from datetime import timedelta
 from itertools import islice
 from math import ceil
 
-from django.db.models import Min, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.models import AT_SELTZ, Run, SeltzHealth
@@ -112,8 +112,8 @@ def _read_listing(
     runs: QuerySet[Run], request_worth: int, cost: Cost, goes_on: Callable[[], bool]
 ) -> set[str]:
     """As far as pays. Returns the ids that it saw."""
-    wanted, seen = set(runs.values_list("seltz_id", flat=True)), set[str]()
-    if len(wanted) < 2 or not (oldest := runs.aggregate(at=Min("accepted_at"))["at"]):
+    wanted, seen = dict(runs.values_list("seltz_id", "accepted_at")), set[str]()
+    if len(wanted) < 2 or not (oldest := min(filter(None, wanted.values()), default=None)):
         return seen
     above = listing.expected().filter(accepted_at__gte=oldest).values_list("seltz_id", "size")
     listed = [

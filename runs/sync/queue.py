@@ -32,7 +32,10 @@ def _turns() -> Iterator[int | None]:
     yield None
     at_seltz = Run.objects.filter(status__in=AT_SELTZ).values_list("batch").annotate(Count("id"))
     busy = Counter(dict(at_seltz))
-    busy.update(Attempt.objects.values_list("run__batch", flat=True))
+    # Not a join, for which SQLite would read every run.
+    busy.update(
+        Run.objects.filter(pk__in=Attempt.objects.values("run")).values_list("batch", flat=True)
+    )
     waiting = Batch.objects.filter(pk__in=list(_batches_with_ready_runs()), stopped_at=None)
     ids = waiting.exclude(paused_until__gt=timezone.now()).values_list("id", flat=True)
     room = Team.load().batch_concurrency
