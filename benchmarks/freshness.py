@@ -21,7 +21,10 @@ WATCH = """() => {
 
 def start(site, names):
     """Runs that go on until they are told to end, and that the dashboard has taken in."""
-    ids = {name: site.seltz.start_elsewhere(name) for name in names}
+    ids = {}
+    for name in names:
+        ids[name] = site.seltz.start_elsewhere(name)
+        time.sleep(0.002)  # The run list may reorder those of one millisecond.
     look_now(site)
     return ids
 
