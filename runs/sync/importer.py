@@ -61,9 +61,10 @@ def _runs_to_mark(state: ImportState, below: str = "") -> int:
     times = dict(ends.values_list("seltz_id", "accepted_at"))
     if not (mark := times.get(state.imported_through_id)):
         return 0
-    left = listing.expected().filter(accepted_at__gte=mark)
-    if passed := times.get(below):
-        left = left.filter(accepted_at__lte=passed).exclude(seltz_id=below)
+    if not (passed := times.get(below)):
+        # Not those that share the mark's time: they may be below it, and would be read for ever.
+        return listing.expected().filter(accepted_at__gt=mark)[: listing.FULL_PAGE].count() + 1
+    left = listing.expected().filter(accepted_at__range=(mark, passed)).exclude(seltz_id=below)
     return left[: listing.FULL_PAGE].count()
 
 

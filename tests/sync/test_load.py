@@ -39,6 +39,7 @@ def overlapping(settings):
 
 def history(seltz, count):
     for number in range(count):
+        seltz.sandbox.skew += 0.01
         seltz.start_elsewhere(f"Earlier {number} [sandbox: 0s]")
 
 
@@ -83,6 +84,7 @@ def test_many_rows_share_an_allowance_and_a_question_does_not(analyst, ask, tick
 
 def test_an_idle_dashboard_reads_one_run(tick, seltz, long_reports):
     history(seltz, 30)
+    seltz.sandbox.sql("UPDATE sandbox_run SET created = (SELECT MIN(created) FROM sandbox_run)")
     tick(31, times=7)
     assert downloaded(seltz, lambda: tick(10, times=30)) < 300 * 2000
     new = seltz.start_elsewhere("New")
