@@ -1,5 +1,7 @@
 """Celery's two tasks. Neither carries anything that the database does not also hold."""
 
+from celery.worker import state
+
 from runs.worker import leases
 from runs.worker.memory import Collector
 from runs.worker.tick import IdleThrottle
@@ -16,5 +18,5 @@ def tick() -> None:
 
 @app.task
 def work(name: str) -> None:
-    leases.run(name)
+    leases.run(name, is_stopping=lambda: state.should_stop is not None)
     collector.collect_if_due()
