@@ -36,7 +36,7 @@ services:
   worker:
     <<: *app
     command: seltzdash worker
-    stop_grace_period: 40s # Long enough for a create that is under way.
+    stop_grace_period: 90s # Long enough for a create or a fetch that is under way.
 
   beat:
     <<: *app

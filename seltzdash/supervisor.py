@@ -13,6 +13,12 @@ import sys
 import time
 
 GRACE_SECONDS = 10
+WORKER_GRACE_SECONDS = 90  # A fetch in flight is paid for, and can take 80.
+QUIET_SECONDS = 3
+WAITING = (
+    f"seltzdash: waiting up to {WORKER_GRACE_SECONDS} seconds for paid calls to Seltz. "
+    "Ctrl-C stops at once, and their pages may then be billed again."
+)
 PR_SET_PDEATHSIG = 1
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
@@ -40,22 +46,41 @@ def supervise(commands: dict[str, list[str]]) -> int:
     except KeyboardInterrupt:
         return 0
     finally:
-        stop(list(children.values()))
+        stop(children)
 
 
-def stop(children: list[subprocess.Popen[bytes]]) -> None:
+def stop(children: dict[str, subprocess.Popen[bytes]]) -> None:
     for number in STOP_SIGNALS:
         signal.signal(number, signal.SIG_IGN)
-    for child in children:
+    worker, sandbox = children.pop("worker", None), children.pop("sandbox", None)
+    began = time.monotonic()
+    for child in filter(None, [worker, *children.values()]):
         child.terminate()
-    deadline = time.monotonic() + GRACE_SECONDS
-    for child in children:
-        with contextlib.suppress(subprocess.TimeoutExpired):
-            child.wait(max(0, deadline - time.monotonic()))
-        # The whole group: a web server that was killed leaves its workers on the port.
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(child.pid, signal.SIGKILL)
-        child.wait()
+    for child in children.values():
+        end(child, began + GRACE_SECONDS)
+    if worker:
+        if not has_ended(worker, began + QUIET_SECONDS):
+            with contextlib.suppress(OSError):  # The terminal may be gone.
+                print(WAITING, file=sys.stderr, flush=True)
+            signal.signal(signal.SIGINT, lambda *_: worker.kill())
+        end(worker, began + WORKER_GRACE_SECONDS)
+    if sandbox:  # Last, because the worker was waiting for its replies.
+        sandbox.terminate()
+        end(sandbox, time.monotonic() + GRACE_SECONDS)
+
+
+def has_ended(child: subprocess.Popen[bytes], deadline: float) -> bool:
+    with contextlib.suppress(subprocess.TimeoutExpired):
+        child.wait(max(0, deadline - time.monotonic()))
+    return child.returncode is not None
+
+
+def end(child: subprocess.Popen[bytes], deadline: float) -> None:
+    has_ended(child, deadline)
+    # The whole group: a web server that was killed leaves its workers on the port.
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()
 
 
 if __name__ == "__main__":

@@ -25,6 +25,8 @@ from runs.models import Submission
 Shown = dict[str, str]
 """By the name that people know it by. Values made by `version` are compared, but not quoted."""
 
+HIGHEST_PRICE = "highest price"
+
 
 class Stale(Refused):
     pass
@@ -36,6 +38,11 @@ def version(*parts: object) -> str:
 
 def price(amount: Decimal) -> Shown:
     return {"price": f"${amount:,.2f}"}
+
+
+def highest_price(amount: Decimal) -> Shown:
+    """For a quote of "at most", which may fall without harm."""
+    return {HIGHEST_PRICE: price(amount)["price"]}
 
 
 def price_list() -> Shown:
@@ -117,13 +124,21 @@ def _require_unchanged(request: HttpRequest, shown: Callable[[], Shown]) -> None
         if now.startswith("#") or name not in seen
         else f"the {name} went from {seen[name]} to {now}"
         for name, now in shown().items()
-        if seen.get(name) != now
+        if seen.get(name) != now and not (name == HIGHEST_PRICE and _is_below(now, seen.get(name)))
     ]
     if changes:
         raise Stale(
             f"Nothing was done or spent: {' and '.join(changes)} since you last saw it. "
             "Look again, and then repeat it if you still want to."
         )
+
+
+def _is_below(now: str, seen: object) -> bool:
+    try:
+        lower, higher = (Decimal(str(each).lstrip("$").replace(",", "")) for each in (now, seen))
+        return lower < higher
+    except ArithmeticError:
+        return False
 
 
 def _digest(parts: object) -> str:

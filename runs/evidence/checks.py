@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
+from typing import NamedTuple
 
 from django.conf import settings
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.utils import timezone
 
 from runs.core import permissions, spending
@@ -15,6 +17,9 @@ from runs.models import Check, Run, SkippedPage, StoredPage, User
 from runs.results import result
 
 URLS_PER_QUERY = 500
+# Pages are asked for under the write lock: so many by a request, and by a step of the worker.
+PAGES_OF_A_PRESS = 1000
+PAGES_OF_A_STEP = 250
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,27 +35,61 @@ class Estimate:
         return settings.SELTZ_PAGE_PRICE * len(self.urls)
 
 
+class Standing(NamedTuple):
+    awaited: int | None
+    """The id of the last in line of the pages that are on their way."""
+    missing: set[str]
+    """Neither fetched nor on their way."""
+    unasked: set[str]
+
+
 def pages_of(run: Run) -> list[str]:
     """Those that a check of it fetches, the most wanted first."""
     output = run.body.output
     return result.cited_urls(output) if run.batch_id else result.read(output).cited_urls
 
 
+def count_unread(run: Run) -> int:
+    return len(unfetched(run.scope, pages_of(run)))
+
+
+def affordable(urls: list[str], money: Decimal) -> list[str]:
+    price = settings.SELTZ_PAGE_PRICE
+    return urls[: int(money // price)] if price else urls
+
+
 def unfetched(scope: str, urls: Iterable[str]) -> list[str]:
-    return _not_among(StoredPage.objects.filter(scope=scope, error=""), urls)
+    return _not_among(scope, urls, Q(error=""))
 
 
-def untried(scope: str, urls: Iterable[str]) -> list[str]:
-    """A page that could not be read may have been billed, so only a person asks for it again."""
-    return _not_among(StoredPage.objects.filter(scope=scope), urls)
+def untried(scope: str, urls: Iterable[str], since: datetime | None = None) -> list[str]:
+    """A page that could not be read may have been billed, so only a person asks for it again.
+
+    Where one has, the failures from before then do not count.
+    """
+    counted = Q(error="") | Q(asked_at__gte=since) if since else Q()
+    return _not_among(scope, urls, counted)
 
 
-def _not_among(pages: QuerySet[StoredPage], urls: Iterable[str]) -> list[str]:
-    found = list[str]()
-    for some in _in_parts(list(dict.fromkeys(urls))):
-        held = set(pages.filter(url__in=some).values_list("url", flat=True))
-        found += (url for url in some if url not in held)
-    return found
+def standing(scope: str, urls: set[str]) -> Standing:
+    """Read at one moment, so that a page which is settled meanwhile is not missed."""
+    tries = [t for some in _tries(scope, urls) for t in some.values("id", "url", "due_at", "error")]
+    return Standing(
+        awaited=max((each["id"] for each in tries if each["due_at"]), default=None),
+        missing=urls - {each["url"] for each in tries if not each["error"]},
+        unasked=urls - {each["url"] for each in tries},
+    )
+
+
+def _not_among(scope: str, urls: Iterable[str], counted: Q) -> list[str]:
+    urls = list(dict.fromkeys(urls))
+    parts = (some.filter(counted).values_list("url", flat=True) for some in _tries(scope, urls))
+    held = {url for part in parts for url in part}
+    return [url for url in urls if url not in held]
+
+
+def _tries(scope: str, urls: Iterable[str]) -> Iterator[QuerySet[StoredPage]]:
+    return (StoredPage.objects.filter(scope=scope, url__in=some) for some in _in_parts(list(urls)))
 
 
 def _in_parts(urls: list[str]) -> Iterator[list[str]]:
@@ -59,7 +98,8 @@ def _in_parts(urls: list[str]) -> Iterator[list[str]]:
 
 def estimate_for(run: Run) -> Estimate:
     """On its own page, where even a table's answer has its report checked."""
-    return Estimate(run.scope, run.id, unfetched(run.scope, reading.result_of(run).cited_urls))
+    urls = unfetched(run.scope, reading.result_of(run).cited_urls)
+    return Estimate(run.scope, run.id, urls[:PAGES_OF_A_PRESS])
 
 
 def titles(run: Run) -> dict[str, str]:
@@ -78,38 +118,45 @@ def start(user: User, run: Run, wanted: Estimate) -> None:
     with write_lock():
         cost = settings.SELTZ_PAGE_PRICE * len(unfetched(wanted.scope, wanted.urls))
         spending.require_room(user, cost, run.current_project())
-        start_reserved(user, wanted)
+        start_reserved(user, [wanted])
 
 
-def start_reserved(user: User, wanted: Estimate) -> None:
-    """For money that has been set aside."""
+def start_reserved(user: User, wanted: list[Estimate]) -> None:
+    """For money that has been set aside. Each run comes once."""
     with write_lock():
-        now, price = timezone.now(), settings.SELTZ_PAGE_PRICE
-        urls = unfetched(wanted.scope, wanted.urls)  # Again, now that nobody else can ask.
-        asked = {"asked_by": user, "asked_at": now, "due_at": now, "cost": price}
-        if untried(wanted.scope, urls) != urls:
-            # A batch shares its pages, so a retry may settle values in its other rows.
-            Check.objects.filter(scope=wanted.scope, open_values__gt=0).update(asked_at=now)
-        for some in _in_parts(urls):
-            skipped = SkippedPage.objects.filter(scope=wanted.scope, url__in=some)
-            Check.objects.filter(run__in=skipped.values("run")).update(asked_at=now)
-            skipped.delete()
-        StoredPage.objects.bulk_create(
-            StoredPage(scope=wanted.scope, run_id=wanted.run_id, url=url, **asked) for url in urls
-        )
+        now, checks = timezone.now(), []
+        asked = {"asked_by_id": user.pk, "asked_at": now}
+        for each in wanted:
+            urls = unfetched(each.scope, each.urls)  # Again, now that nobody else can ask.
+            for some in _in_parts(urls):
+                # A batch shares its pages, so these may settle values in its other rows.
+                if (skipped := SkippedPage.objects.filter(scope=each.scope, url__in=some)).exists():
+                    Check.objects.filter(run__in=skipped.values("run")).update(**asked)
+                    skipped.delete()
+            own = asked | {"scope": each.scope, "run_id": each.run_id}
+            pages = StoredPage.objects.bulk_create(
+                StoredPage(url=url, due_at=now, cost=settings.SELTZ_PAGE_PRICE, **own)
+                for url in urls
+            )
+            checks.append(Check(waits_for=pages[-1] if pages else None, **own))
         Check.objects.bulk_create(
-            [Check(run_id=wanted.run_id, scope=wanted.scope, asked_at=now)],
+            checks,
             update_conflicts=True,
             unique_fields=["run"],
-            update_fields=["asked_at"],
+            update_fields=[*asked, "waits_for"],
         )
+        # Until matching counts what is still missing.
+        Run.objects.filter(pk__in=[each.run_id for each in wanted]).update(unread_pages=0)
         mark_changed()
 
 
-def progress(scope: str) -> dict[str, int]:
-    counts = StoredPage.objects.filter(scope=scope).aggregate(
-        pages=Count("url", distinct=True), waiting=Count("due_at")
-    )
-    return counts | Check.objects.filter(scope=scope).aggregate(
-        runs=Count("run"), to_match=Count("asked_at")
-    )
+def version(run: Run) -> str:
+    """For its live page: it moves as its own pages come in. The verdicts move its revision."""
+    check = getattr(run, "source_check", None)
+    if not (check and check.asked_at):
+        return ""
+    return f"{check.waits_for_id} {run.pages.aggregate(waiting=Count('due_at'))['waiting']}"
+
+
+def progress(pages: dict[str, StoredPage]) -> dict[str, int]:
+    return {"pages": len(pages), "waiting": sum(bool(page.due_at) for page in pages.values())}

@@ -79,6 +79,9 @@ class Run(Work):
     check_reserved = models.DecimalField(
         max_digits=9, decimal_places=2, default=0, help_text="Until that check starts or is off."
     )
+    unread_pages = models.PositiveIntegerField(
+        null=True, help_text="The most that a table's check would fetch for it, once counted."
+    )
     previous = models.ForeignKey("self", models.SET_NULL, null=True, related_name="reruns")
     batch = models.ForeignKey("Batch", models.PROTECT, null=True, related_name="runs")
     schedule = models.ForeignKey("Schedule", models.SET_NULL, null=True, related_name="runs")
@@ -125,6 +128,11 @@ class Run(Work):
         indexes = [
             models.Index(fields=["id"], condition=Q(to_announce=True), name="run_to_announce"),
             models.Index(fields=["status"], condition=Q(check_reserved__gt=0), name="run_to_check"),
+            models.Index(
+                fields=["status", "batch"],
+                condition=Q(unread_pages__isnull=True, batch__isnull=False),
+                name="run_to_count",
+            ),
             models.Index(fields=["status", "batch", "id"], name="run_by_status"),
             models.Index(fields=["owner", "id"], name="run_by_owner"),
             models.Index(fields=["project", "id"], name="run_by_project"),

@@ -36,7 +36,7 @@ class Result:
     def cited_urls(self) -> list[str]:
         """The pages behind its values, and then those behind its report's claims."""
         values = [*(self.fields.values if self.fields else ()), *self.report.claims]
-        return _urls(source for value in values for source in value.sources)
+        return urls_of(source for value in values for source in value.sources)
 
 
 def cited_urls(output: Output) -> list[str]:
@@ -44,7 +44,7 @@ def cited_urls(output: Output) -> list[str]:
     return read(replace(output, text="") if output.structured else output).cited_urls
 
 
-def _urls(sources: Iterable[Source]) -> list[str]:
+def urls_of(sources: Iterable[Source]) -> list[str]:
     return list(
         dict.fromkeys(filter(None, (links.fetchable(s.url) for s in dict.fromkeys(sources))))
     )

@@ -9,7 +9,8 @@ STRAGGLERS = 0.05
 class SlowPace:
     def __init__(self, seed: int) -> None:
         # Dice for each, so that the number of polls does not change how long the runs take.
-        self._calls, self._runs, self._pages = (Random(f"{seed} {kind}") for kind in range(3))
+        self._calls, self._runs = (Random(f"{seed} {kind}") for kind in range(2))
+        self._seed = seed
 
     def call(self) -> float:
         return self._calls.uniform(0.3, 3)
@@ -18,6 +19,7 @@ class SlowPace:
         seconds = 60 * self._runs.uniform(*RUN_MINUTES[effort])
         return seconds * 4 if self._runs.random() < STRAGGLERS else seconds
 
-    def page(self) -> float:
-        stalls = self._pages.random() < STRAGGLERS
-        return self._pages.uniform(30, 75) if stalls else self._pages.uniform(0.3, 3)
+    def page(self, url: str) -> float:
+        """A slow page is slow again when it is asked for again."""
+        dice = Random(f"{self._seed} {url}")
+        return dice.uniform(30, 75) if dice.random() < STRAGGLERS else dice.uniform(0.3, 3)

@@ -91,7 +91,7 @@ class Sandbox:
     def fetch(self, request: contract.Fetch) -> dict[str, Any]:
         """Pages are fetched side by side, so the call takes as long as the slowest."""
         limit = request.timeout_ms / 1000
-        delays = {url: self.pace.page() if self.pace else 0 for url in request.urls}
+        delays = {url: self.pace.page(url) if self.pace else 0 for url in request.urls}
         self.sleep(min(max(delays.values()), limit))
         results = []
         for url, delay in delays.items():

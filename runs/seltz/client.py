@@ -17,7 +17,6 @@ from runs.seltz.envelope import Envelope, Fetched, ListingPage
 T = TypeVar("T")
 
 NOT_CONNECTED = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout, httpx.ProxyError)
-FETCH_SECONDS_PER_URL = 75
 MAX_RETRY_AFTER = 3600.0
 
 
@@ -64,11 +63,13 @@ class Client:
         path = f"{_path(run_id)}/cancel"
         return self._call(Envelope.read, "POST", path, timeout=self._read_timeout)
 
-    def fetch(self, urls: Sequence[str]) -> dict[str, Fetched]:
-        timeout = httpx.Timeout(FETCH_SECONDS_PER_URL * len(urls) + 5, connect=5)
-        return self._call(
-            Fetched.read_all, "POST", "/v1/fetch", json={"urls": urls}, timeout=timeout
-        )
+    def fetch(
+        self, urls: Sequence[str], seconds: int = 75, patience: float = 80
+    ) -> dict[str, Fetched]:
+        """Seltz gives each page `seconds`, side by side. We give the whole call `patience`."""
+        body = {"urls": urls, "timeout_ms": seconds * 1000}
+        timeout = httpx.Timeout(patience, connect=5)
+        return self._call(Fetched.read_all, "POST", "/v1/fetch", json=body, timeout=timeout)
 
     def _call(self, read: Callable[[Any], T], method: str, path: str, **options: Any) -> T:
         try:

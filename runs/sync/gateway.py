@@ -74,12 +74,15 @@ def is_paused() -> bool:
     return SeltzHealth.objects.filter(paused_until__gt=timezone.now()).exists()
 
 
+def client() -> Client:
+    timeout = settings.SELTZ_TIMEOUT.total_seconds()
+    return _client(settings.SELTZ_BASE_URL, settings.SELTZ_API_KEY, timeout)
+
+
 def call(request: Callable[[Client], T], is_listing: bool = False, is_slow: bool = False) -> T:
     """Call at once: the caller has waited for its turn."""
-    timeout = settings.SELTZ_TIMEOUT.total_seconds()
-    client = _client(settings.SELTZ_BASE_URL, settings.SELTZ_API_KEY, timeout)
     try:
-        result = request(client)
+        result = request(client())
     except errors.SeltzError as error:
         # Any other refusal is about one run, not about the connection.
         is_trouble = type(error) in TROUBLES or is_listing
@@ -89,7 +92,7 @@ def call(request: Callable[[Client], T], is_listing: bool = False, is_slow: bool
         ):
             _record_failure(error, is_listing)
         raise
-    _record_success(client)
+    _record_success(client())
     return result
 
 

@@ -1,74 +1,103 @@
 """Checking the sources of what a table shows. Each batch fetches its own pages, so a refresh
 is checked against fresh ones."""
 
-from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from typing import Any
 
 from django.conf import settings
-from django.db.models import Q
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from runs.core import permissions
 from runs.core.lock import write_lock
 from runs.evidence import budgets, checks
-from runs.models import Batch, BatchKind, Cell, Check, Run, Table, User
+from runs.models import Answer, Batch, BatchKind, Cell, Check, Run, Slice, Table, User
 from runs.tables import batches
 
-RUNS_PER_SLICE = 20
+RUNS_AT_ONCE = 10
 
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    items: list[tuple[int, str, list[str]]]
-    """For each run: its id, its scope, and the pages that it adds."""
-
-    @property
-    def pages(self) -> int:
-        return sum(len(urls) for *_, urls in self.items)
+    runs: list[int]
+    pages: int
+    """At most: one that several answers cite counts for each, and is fetched once."""
 
     @property
     def cost(self) -> Decimal:
         return settings.SELTZ_PAGE_PRICE * self.pages
 
 
-def shown_runs(table: Table) -> Any:
-    cells = Cell.objects.filter(column__table=table, column__is_hidden=False, row__removed_at=None)
-    return cells.exclude(answer=None).values("answer__run")
-
-
 def estimate(table: Table) -> Estimate:
-    runs = Run.objects.filter(pk__in=shown_runs(table)).select_related("body").order_by("id")
-    checked = set(Check.objects.filter(run__in=runs).values_list("run", flat=True))
-    cited: dict[str, dict[int, list[str]]] = defaultdict(dict)
-    for run in runs.iterator(200):
-        cited[run.scope][run.id] = checks.pages_of(run)
-    items = []
-    for scope, by_run in cited.items():
-        unfetched = set(checks.unfetched(scope, (url for urls in by_run.values() for url in urls)))
-        for run_id, urls in by_run.items():
-            new = [url for url in urls if url in unfetched]
-            unfetched.difference_update(new)
-            if new or run_id not in checked:
-                items.append((run_id, scope, new))
-    return Estimate(items)
+    """From the worker's counts. Of the runs that it has yet to count, a few are counted here."""
+    columns = list(table.columns.filter(is_hidden=False).values_list("id", flat=True))
+    cells = Cell.objects.filter(row=OuterRef("row"), answer=OuterRef("id"))
+    # As a sum, so that the database goes by the row, and stops at its first cell that fits.
+    is_shown = Exists(cells.alias(place=F("column") + 0).filter(place__in=columns)[:1])
+    shown = Answer.objects.filter(is_shown, row__table=table, row__removed_at=None)
+    is_checked = Q(run__unread_pages=0) & Exists(Check.objects.filter(run=OuterRef("run")))
+    listed = shown.filter(~is_checked, run__isnull=False).order_by("run_id")
+    counts = dict(listed.values_list("run", "run__unread_pages"))
+    uncounted = [pk for pk, count in counts.items() if count is None][:RUNS_AT_ONCE]
+    for run in Run.objects.filter(pk__in=uncounted).select_related("body"):
+        counts[run.id] = checks.count_unread(run)
+    pages = (budgets.PAGES_OF_A_RUN if count is None else count for count in counts.values())
+    return Estimate(list(counts), sum(pages))
 
 
 def start(user: User, table: Table, wanted: Estimate) -> Batch:
     permissions.require_submitter(user)
     with write_lock():
         batches.require_unchanged(table)
-        return batches.create(
-            user, table, BatchKind.CHECK, wanted.cost, wanted.items, RUNS_PER_SLICE
-        )
+        return batches.create(user, table, BatchKind.CHECK, wanted.cost, wanted.runs)
 
 
-def take_in(batch: Batch, items: list[Any]) -> None:
-    for run_id, scope, urls in items:
-        wanted = checks.Estimate(scope, run_id, urls)
-        checks.start_reserved(batch.owner, wanted)
-        batch.reserved = max(batch.reserved - wanted.cost, Decimal(0))
-    batch.save(update_fields=["reserved"])
+def slices() -> QuerySet[Slice]:
+    return Slice.objects.filter(batch__kind=BatchKind.CHECK)
+
+
+def take_in_next() -> bool:
+    """Ask for the pages of a few runs, for no more than their batch has left of its quote."""
+    if not (part := slices().select_related("batch__owner").order_by("number", "id").first()):
+        return False
+    found = [] if part.batch.stopped_at else _next_pages(part)  # Slow, so not under the lock.
+    with write_lock():
+        if not (now := slices().filter(pk=part.pk).first()) or now.items != part.items:
+            return True  # Another worker came first.
+        batch, wanted, done = now.batch, [], 0
+        if batch.stopped_at:
+            batch.slices.all().delete()
+        else:
+            for each, is_whole in found:
+                urls = checks.untried(each.scope, each.urls, since=batch.created_at)
+                paid = replace(each, urls=checks.affordable(urls, batch.reserved))
+                wanted.append(paid)
+                batch.reserved -= paid.cost
+                done += is_whole or len(paid.urls) < len(urls)
+            checks.start_reserved(part.batch.owner, wanted)
+            batch.save(update_fields=["reserved"])
+            if rest := part.items[done:]:
+                Slice.objects.filter(pk=part.pk).update(items=rest)
+            else:
+                part.delete()
+        Table.objects.filter(pk=batch.table_id).update(revision=F("revision") + 1)
+    return True
+
+
+def _next_pages(part: Slice) -> list[tuple[checks.Estimate, bool]]:
+    """For its first runs: the pages that each adds, and whether those are all."""
+    runs = Run.objects.filter(pk__in=part.items[:RUNS_AT_ONCE]).select_related("body")
+    found, taken = [], set[tuple[str, str]]()
+    for run in runs.order_by("id"):
+        urls = checks.untried(run.scope, checks.pages_of(run), since=part.batch.created_at)
+        urls = [url for url in urls if (run.scope, url) not in taken]
+        is_whole = len(urls) <= checks.PAGES_OF_A_STEP - len(taken)
+        if is_whole or not found:
+            some = urls[: checks.PAGES_OF_A_STEP]
+            found.append((checks.Estimate(run.scope, run.id, some), is_whole))
+            taken.update((run.scope, url) for url in some)
+        if not is_whole:
+            break
+    return found
 
 
 def lower_budgets(table: Table) -> None:
@@ -88,5 +117,7 @@ def lower_budgets(table: Table) -> None:
 
 def under_way(table: Table) -> int:
     """How many of its runs are being checked."""
-    asked = Check.objects.filter(asked_at__isnull=False, run__answers__row__table=table)
-    return asked.values("run").distinct().count()
+    asked = Check.objects.filter(asked_at__isnull=False)
+    scopes = [batch.scope for batch in table.batches.only("id", "table")]
+    of_its_list = asked.filter(run=table.source_id).count() if table.source_id else 0
+    return asked.filter(scope__in=scopes).count() + of_its_list

@@ -10,14 +10,14 @@ from runs.core.lock import write_lock
 from runs.models import ACTIVE, Answer, Batch, BatchKind, Row, Run, Slice, Status, Table
 from runs.notifications import inbox
 from runs.notifications.inbox import Message
-from runs.tables import batches, checking, progress, rebuild
+from runs.tables import batches, progress, rebuild
 from runs.tables.questions import name_key
 
 CANCELS_AT_ONCE = 500
 
 
 def is_due() -> bool:
-    return Slice.objects.exists() or _outdated().exists() or _stopped().exists()
+    return _slices().exists() or _outdated().exists() or _stopped().exists()
 
 
 def step() -> bool:
@@ -28,15 +28,18 @@ def step() -> bool:
             cancel.cancel_all(
                 batch.runs.filter(pk__in=[pk for pk, _ in ids]), batch.stopped_by or batch.owner
             )
-        if part := Slice.objects.order_by("number", "id").first():
-            (checking.take_in if part.batch.kind == BatchKind.CHECK else _take_in)(
-                part.batch, part.items
-            )
+        if part := _slices().order_by("number", "id").first():
+            _take_in(part.batch, part.items)
             Table.objects.filter(batches=part.batch).update(revision=F("revision") + 1)
             part.delete()
     for table in _outdated():
         rebuild.rebuild(table)
     return is_due()
+
+
+def _slices() -> QuerySet[Slice]:
+    """A source check has a job of its own."""
+    return Slice.objects.exclude(batch__kind=BatchKind.CHECK)
 
 
 def _outdated() -> QuerySet[Table]:

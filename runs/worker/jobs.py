@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from runs.accounts import jobs as invitations
 from runs.accounts import resets
-from runs.evidence.jobs import fetch, match, start
+from runs.evidence.jobs import count, fetch, match, start
 from runs.notifications import jobs as notifications
 from runs.research import indexing
 from runs.research import jobs as research
 from runs.schedules import jobs as schedules
 from runs.sync import cancel, importer, poll, reconcile, send
+from runs.tables import checking
 from runs.tables import jobs as tables
 
 
@@ -33,10 +34,10 @@ SELTZ_JOBS = {
     "cancel": Job(lambda: cancel.due().exists(), cancel.send_next_cancel),
     "poll": Job(lambda: poll.due().exists(), poll.poll, every=1.5),
     "reconcile": Job(lambda: reconcile.in_doubt().exists(), reconcile.resolve_unknown_creates, 2.5),
-    "fetch": Job(lambda: fetch.due().exists(), fetch.fetch_next),
+    "fetch": Job(fetch.is_due, fetch.fetch_all),
 }
 JOBS = SELTZ_JOBS | {
-    "match": Job(lambda: match.due().exists(), match.match_next),
+    "match": Job(match.is_due, match.match_next),
     "tables": Job(tables.is_due, tables.step),
     "schedules": Job(lambda: schedules.due().exists(), schedules.fire_next),
     "announce-run": Job(lambda: research.due().exists(), research.announce_next),
@@ -44,6 +45,8 @@ JOBS = SELTZ_JOBS | {
     "announce-batch": Job(lambda: tables.unannounced().exists(), tables.announce_next),
     "digest": Job(lambda: schedules.undigested().exists(), schedules.digest_next),
     "start-check": Job(lambda: start.due().exists(), start.start_next),
+    "check-table": Job(lambda: checking.slices().exists(), checking.take_in_next),
+    "count-pages": Job(count.is_due, count.count_next),
     "reset-password": Job(lambda: resets.due().exists(), resets.answer_next),
     "mail-link": Job(lambda: invitations.due().exists(), invitations.mail_next),
     "deliver": Job(lambda: notifications.due().exists(), notifications.send_next),

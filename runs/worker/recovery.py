@@ -7,10 +7,11 @@ from django.utils import timezone
 
 from runs.core import lifecycle
 from runs.core.lock import write_lock
-from runs.evidence.jobs import fetch
+from runs.evidence.jobs import ledger
 from runs.models import Hold, Run, SeltzHealth, Status, StoredPage
 from runs.schedules import jobs as schedules
 from runs.sync import downtime, holds
+from runs.tables import checking
 from runs.tables import jobs as tables
 
 
@@ -37,6 +38,7 @@ def check_for_restore(seltz: SeltzHealth) -> None:
         return
     with write_lock():
         if _is_restored(SeltzHealth.load(), identity):
+            checking.slices().delete()  # Their pages may have been paid for since.
             tables.settle_after_restore()
             after_silence(timezone.now())
             tables.settle_after_restore()  # Again, for the refreshes that were overdue.
@@ -45,7 +47,7 @@ def check_for_restore(seltz: SeltzHealth) -> None:
             # Their checks may have been paid for since. A held run's waits with it for a person.
             sent = Run.objects.exclude(status=Status.QUEUED, attempt=None)
             lifecycle.update(sent.filter(check_reserved__gt=0), check_reserved=0)
-            fetch.withdraw(StoredPage.objects.all(), "A backup was restored before it was fetched")
+            ledger.withdraw(StoredPage.objects.all(), "A backup was restored before it was fetched")
         SeltzHealth.change(database_identity=identity)
 
 

@@ -77,7 +77,7 @@ def test_a_page_is_paid_for_once_and_counts_towards_the_limit(checked, page, tic
     seltz.fail("fetch", lambda h: (asked.append(json.loads(h.body)), h.reply(*h.answer())))
     page.post(f"/runs/{checked.id}/check/")
     tick()
-    assert asked == [{"urls": ["https://a.example/gone.pdf"]}]
+    assert asked == [{"urls": ["https://a.example/gone.pdf"], "timeout_ms": 5000}]
     assert str(spending.spent(analyst).quantize(checked.cost)) == "0.52"
     assert "$0.52" in page.get("/usage/").text
 
@@ -127,9 +127,9 @@ def test_a_batch_fetches_a_shared_page_once(analyst, page, tick):
     table = start_batch(analyst, "A\nQuillfeather 1\nQuillfeather 2\nNobody", schema=schema).table
     tick(6, times=4)
     url = table.get_absolute_url()
-    assert "for about $0.02" in page.get(f"{url}check/").text
-    refused = page.post(f"{url}check/", {"seen": '{"price": "$0.01"}'})
-    assert "the price went from $0.01 to $0.02" in refused.text and not StoredPage.objects.exists()
+    assert "for at most $0.04" in page.get(f"{url}check/").text
+    refused = page.post(f"{url}check/", {"seen": '{"highest price": "$0.01"}'})
+    assert "price went from $0.01 to $0.04" in refused.text and not StoredPage.objects.exists()
     page.post(f"{url}check/", hidden(page.get(f"{url}check/")))
     tick(times=3)
     assert (StoredPage.objects.count(), page.get(url).text.count('data-evidence="found"')) == (2, 2)

@@ -5,7 +5,7 @@ import random
 import socket
 import threading
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 
 from runs.sandbox.server import Handler, Server
 from runs.sandbox.service import Sandbox
@@ -52,6 +52,17 @@ class LaggingSandbox(Sandbox):
 
     lag = 0
     skew = 0
+
+    def __init__(self, *args, **options):
+        super().__init__(*args, **options)
+        self.billed, self._billing = Counter(), threading.Lock()
+
+    def fetch(self, request):
+        """Counts each address that Seltz would bill, whether or not its reply arrives."""
+        reply = super().fetch(request)
+        with self._billing:
+            self.billed.update(r["requested_url"] for r in reply["results"] if r["status"] == "ok")
+        return reply
 
     def now(self):
         return time.time() + self.skew

@@ -82,7 +82,7 @@ class Process:
         """Signal the whole group, as a terminal does on Ctrl-C."""
         if self.popen.poll() is None:
             os.killpg(self.popen.pid, how)
-        return self.popen.wait(30)
+        return self.popen.wait(100)
 
 
 class Serve(Process):

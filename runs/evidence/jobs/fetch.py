@@ -1,141 +1,126 @@
-"""Fetch the pages that were asked for, through Seltz. We never connect to a source ourselves."""
+"""Fetch the pages that were asked for, through Seltz. We never connect to a source ourselves.
+
+A call lasts as long as its slowest page, and a time-out is free. So each page first gets a few
+seconds, and those that need longer go again together. One thread does all the database work, while
+others only wait for Seltz.
+"""
 
 import logging
-from datetime import datetime, timedelta
+import threading
+import time
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
 
-from django.db.models import Exists, QuerySet
-from django.utils import timezone
+from django.conf import settings
+from django.db import DataError, Error, close_old_connections
 
-from runs.core import permissions
-from runs.core.backoff import backoff
-from runs.core.lock import mark_changed, write_lock
-from runs.evidence.jobs import failures
-from runs.models import SeltzHealth, StoredPage
-from runs.results import links
+from runs.evidence.jobs import ledger
+from runs.evidence.jobs.turns import Turn, Turns
+from runs.models import StoredPage
+from runs.models.evidence import FIRST_TIMEOUT, LAST_TIMEOUT
 from runs.seltz import errors
-from runs.seltz.client import FETCH_SECONDS_PER_URL
 from runs.seltz.envelope import Fetched
 from runs.sync import gateway
 
 log = logging.getLogger(__name__)
 
-AT_ONCE = 10
-MAX_TRIES = 3
-RETRY_PERIOD = timedelta(hours=6)  # For refusals that cost nothing, such as no connection.
-MAX_PAGE_LENGTH = 2_000_000
+# For each of the two time-outs. The calls above the usual are kept for checks that have none.
+USUAL_CALLS = 4
+MOST_CALLS = 6
+LOOK_SECONDS = 0.5
+MARGIN_SECONDS = 5
+
+stopping = threading.Event()
+"""Once it is set no call begins, and those in flight are still recorded."""
+
+_turns = {FIRST_TIMEOUT: Turns(), LAST_TIMEOUT: Turns()}
 
 
-def due() -> QuerySet[StoredPage]:
-    now = timezone.now()
-    is_paused = Exists(StoredPage.objects.filter(paused_until__gt=now))
-    return StoredPage.objects.filter(~is_paused, due_at__lte=now)
+@dataclass(eq=False, slots=True)
+class Call:
+    turn: Turn
+    timeout: int
+    pages: list[StoredPage]
+    reply: Future[dict[str, Fetched]]
 
 
-def fetch_next() -> bool:
-    gateway.wait_for_turn()
-    pages = _claim()
-    if not pages:
-        return due().exists()
-    urls = [page.url for page in pages]
+def is_due() -> bool:
+    return not stopping.is_set() and ledger.is_due()
+
+
+def fetch_all() -> bool:
+    """Nothing that goes wrong ends it while a reply is unrecorded, as that may be paid for."""
+    calls = list[Call]()
+    with ThreadPoolExecutor(MOST_CALLS * len(_turns), "fetch") as pool:
+        while True:
+            try:
+                _record_ended(calls)
+                with suppress(gateway.Paused):
+                    for timeout in _turns:
+                        _begin(pool, calls, timeout)
+            except Exception as error:
+                if not calls:
+                    raise
+                log.exception("Fetching met a fault, and goes on with what is in flight")
+                time.sleep(LOOK_SECONDS)
+                if isinstance(error, Error):
+                    with suppress(Error):
+                        close_old_connections()
+            if not calls:
+                return is_due() and not gateway.is_paused()
+            wait([call.reply for call in calls], LOOK_SECONDS, FIRST_COMPLETED)
+
+
+def _begin(pool: ThreadPoolExecutor, calls: list[Call], timeout: int) -> None:
+    # Past the last time-out, every second of patience delays a stop and a restart.
+    patience = min(timeout + settings.SELTZ_TIMEOUT.total_seconds(), LAST_TIMEOUT + MARGIN_SECONDS)
+    passed = set[Turn]()
+    while len(busy := [call.turn for call in calls if call.timeout == timeout]) < MOST_CALLS:
+        ours = [page.pk for call in calls for page in call.pages]
+        due = ledger.due().filter(timeout=timeout).exclude(pk__in=ours)
+        if stopping.is_set() or not (turn := _turns[timeout].take(due)) or turn in passed:
+            return
+        pages = []
+        if len(busy) < USUAL_CALLS or turn not in busy:
+            gateway.wait_for_turn()
+            lasting = timedelta(seconds=patience + MARGIN_SECONDS)
+            pages = ledger.claim(due.filter(**turn._asdict()), lasting)
+        if pages:
+            urls = [page.url for page in pages]
+            reply = pool.submit(gateway.client().fetch, urls, timeout, patience)
+            calls.append(Call(turn, timeout, pages, reply))
+        else:
+            passed.add(turn)
+
+
+def _record_ended(calls: list[Call]) -> None:
+    for call in [call for call in calls if call.reply.done()]:
+        try:
+            _record(call)
+        except Exception as error:
+            if isinstance(error, Error) and not isinstance(error, DataError):
+                raise  # It stays in the list, to be written again.
+            # Trying again would fail again. Its claim runs out, as after a kill.
+            log.exception("A reply from Fetch could not be recorded")
+            calls.remove(call)
+        else:
+            calls.remove(call)
+            _report(call)
+
+
+def _record(call: Call) -> None:
     try:
-        replies = gateway.call(lambda client: client.fetch(urls), is_slow=True)
+        replies = call.reply.result()
     except errors.SeltzError as error:
         log.warning("Fetch: %r (request id %r)", error.message, error.request_id)
-        _record(pages, {}, error)
+        ledger.record(call.pages, {}, error)
     else:
-        _record(pages, replies, errors.Uncertain("Seltz’s reply left this page out"))
-    return True
+        ledger.record(call.pages, replies, errors.Uncertain("Seltz’s reply left this page out"))
 
 
-def withdraw(pages: QuerySet[StoredPage], why: str) -> None:
-    """Of these, what is not fetched yet will not be, unless someone checks the sources again."""
-    with write_lock():
-        pages.filter(due_at__isnull=False, tries=0).update(cost=0)
-        if pages.filter(due_at__isnull=False).update(due_at=None, error=why):
-            mark_changed()
-
-
-def _claim() -> list[StoredPage]:
-    with write_lock():
-        if barred := permissions.non_submitters():
-            withdraw(due().filter(asked_by__in=barred), "Whoever asked for it may no longer spend")
-        first = due().order_by("due_at", "id").first()
-        if first is None:
-            return []
-        if first.tries >= MAX_TRIES:  # Our own crashes count too.
-            _give_up(first, "Seltz did not answer", is_free=False)
-            mark_changed()
-            return []
-        # After a failure each goes alone, so that one bad address cannot spoil the others.
-        fresh = due().filter(scope=first.scope, tries=0).order_by("id")
-        pages = [first] if first.tries else list(fresh[:AT_ONCE])
-        longest = timedelta(seconds=FETCH_SECONDS_PER_URL * len(pages) + 30)
-        for page in pages:
-            page.tries, page.due_at = page.tries + 1, timezone.now() + longest
-            page.save(update_fields=["tries", "due_at"])
-    return pages
-
-
-def _record(pages: list[StoredPage], replies: dict[str, Fetched], error: errors.SeltzError) -> None:
-    """`error` applies to each page that has no reply."""
-    reasons = {url: failures.of_reply(reply) for url, reply in replies.items()}
-    with write_lock():
-        for page in pages:
-            if reply := replies.get(page.url):
-                _record_reply(page, reply, reasons[page.url])
-            else:
-                _record_error(page, error)
-        mark_changed()
-
-
-def _record_reply(page: StoredPage, reply: Fetched, failure: str) -> None:
-    if links.fetchable(reply.final_url).rstrip("/") not in ("", page.url.rstrip("/")):
-        _unsettled(page).update(final_url=links.fetchable(reply.final_url))
-    if not failure:
-        text = reply.markdown[:MAX_PAGE_LENGTH]
-        _unsettled(page).update(due_at=None, fetched_at=timezone.now(), text=text)
-    elif reply.error_code == "upstream_error" and page.tries < MAX_TRIES:
-        _try_later(page)
-    else:
-        _give_up(page, failure, is_free=not reply.is_ok)
-
-
-def _record_error(page: StoredPage, error: errors.SeltzError) -> None:
-    if error.retry_after or isinstance(error, errors.RateLimited):
-        _unsettled(page).update(paused_until=_end_of_pause(page, error))
-    if isinstance(error, errors.InsufficientCredits):
-        SeltzHealth.change(out_of_credit_at=timezone.now())
-        _give_up(page, failures.of_call(error), is_free=True)
-    elif _is_last_try(page, error):
-        # Seltz may have fetched and billed a page that never reached us.
-        _give_up(page, failures.of_call(error), is_free=not isinstance(error, errors.Uncertain))
-    else:
-        page.tries -= isinstance(error, errors.RETRYABLE)  # Nothing was tried, or paid.
-        _try_later(page)
-
-
-def _end_of_pause(page: StoredPage, error: errors.SeltzError) -> datetime:
-    """Where Seltz names no time, waiting as long again as the page has waited doubles the pause."""
-    now = timezone.now()
-    waited = (now - page.asked_at).total_seconds()
-    return now + timedelta(seconds=error.retry_after or min(waited, gateway.MAX_PAUSE))
-
-
-def _is_last_try(page: StoredPage, error: errors.SeltzError) -> bool:
-    if isinstance(error, errors.RETRYABLE):
-        return timezone.now() - page.asked_at > RETRY_PERIOD
-    return page.tries >= MAX_TRIES
-
-
-def _try_later(page: StoredPage) -> None:
-    due_at = timezone.now() + backoff(page.tries + 2, gateway.MAX_PAUSE)
-    _unsettled(page).update(tries=page.tries, due_at=due_at)
-
-
-def _give_up(page: StoredPage, why: str, is_free: bool) -> None:
-    _unsettled(page).update(due_at=None, cost=0 if is_free else page.cost, error=why[:300])
-
-
-def _unsettled(page: StoredPage) -> QuerySet[StoredPage]:
-    """A worker that comes back late must not change what another has settled and charged."""
-    return StoredPage.objects.filter(pk=page.pk, due_at__isnull=False)
+def _report(call: Call) -> None:
+    """Only after the pages are safe, because this writes too."""
+    with suppress(errors.SeltzError):
+        gateway.call(lambda _: call.reply.result(), is_slow=True)

@@ -1,11 +1,12 @@
 """Start the checks that were ordered with their runs, for no more than each reserved."""
 
-from django.conf import settings
+from decimal import Decimal
+
 from django.db.models import Exists, OuterRef, QuerySet
 
 from runs.core import lifecycle, permissions
 from runs.evidence import checks
-from runs.models import Answer, Run, SkippedPage, Status
+from runs.models import Answer, Run, Status
 
 
 def due() -> QuerySet[Run]:
@@ -18,18 +19,20 @@ def start_next() -> bool:
     if not (found := next(iter(due().select_related("body")[:1]), None)):
         return False
     cited = checks.pages_of(found)  # It can take a while, so not under the lock.
+    urls = checks.untried(found.scope, cited)
     with lifecycle.locked_run(found.id) as run:
         if not run.check_reserved:  # Another worker came first, or it was unticked meanwhile.
             return True
         may_spend = run.owner and permissions.can_work_in(run.owner, run.project)
+        left = Decimal(0)
         if cited and run.owner and may_spend and _is_wanted(run):
-            urls = checks.untried(run.scope, cited)
-            count = int(run.check_reserved // settings.SELTZ_PAGE_PRICE)
-            checks.start_reserved(run.owner, checks.Estimate(run.scope, run.id, urls[:count]))
-            SkippedPage.objects.bulk_create(
-                SkippedPage(run=run, scope=run.scope, url=url) for url in urls[count:]
-            )
-        lifecycle.update(Run.objects.filter(pk=run.pk), check_reserved=0)
+            urls = checks.affordable(urls, run.check_reserved)
+            now = checks.untried(run.scope, urls[: checks.PAGES_OF_A_STEP])
+            wanted = checks.Estimate(run.scope, run.id, now)
+            checks.start_reserved(run.owner, [wanted])
+            if len(now) < len(urls):
+                left = run.check_reserved - wanted.cost
+        lifecycle.update(Run.objects.filter(pk=run.pk), check_reserved=left)
     return True
 
 

@@ -11,7 +11,7 @@ from runs.core import release as releasing
 from runs.core.http import Request
 from runs.core.live import live_page
 from runs.evidence import checks, current, reading, reviews
-from runs.models import Revision, Run, Status
+from runs.models import Run, Status
 from runs.notifications import inbox
 from runs.research import asking, status_text, threads
 from runs.research.forms.ask import TitleForm
@@ -21,11 +21,8 @@ from runs.review_requests import requests
 
 
 def show(request: Request, run_id: int) -> HttpResponse:
-    site_version = Revision.load().number  # Before the run, or a check that ends now is missed.
     run = permissions.find_run(request.user, run_id)
-    check = getattr(run, "source_check", None)
-    is_checking = check and check.asked_at
-    version = f"{run.revision} {threads.version(run)} {site_version if is_checking else ''}"
+    version = f"{run.revision} {threads.version(run)} {checks.version(run)}"
     return live_page(request, "research/run.html", version, lambda: _context(request, run))
 
 
@@ -52,6 +49,7 @@ def _context(request: Request, run: Run) -> dict[str, Any]:
     reruns = permissions.runs(request.user).filter(previous=run, status=Status.COMPLETED)
     rerun = reruns.order_by("id").last()
     of_claims = {key: each for key, each in assessments.items() if claims.is_claim(key)}
+    stored = checks.stored_pages(run, result.cited_urls) if check or run.batch_id else {}
     return context | {
         "result": current.result(result, assessments),
         "cited_urls": result.cited_urls,
@@ -62,11 +60,11 @@ def _context(request: Request, run: Run) -> dict[str, Any]:
         "wrong": current.wrong_claims(result.report.claims, of_claims),
         "titles": checks.titles(run),
         "follow_up_form": follow_up.form_for(run),
-        "stored": checks.stored_pages(run, result.cited_urls) if check or run.batch_id else {},
+        "stored": stored,
         "checks_cost": spending.total(run.pages.all()) if check else 0,
         "review_requests": requests.for_page(request.user, run),
         "is_checked": check is not None,
-        "checking": checks.progress(run.scope) if check and check.asked_at else None,
+        "checking": checks.progress(stored) if check and check.asked_at else None,
         "estimate": checks.estimate_for(run),
     }
 

@@ -163,7 +163,7 @@ def add_found(request: Request, table_id: int, run_id: int) -> HttpResponse:
 def check(request: Request, table_id: int) -> HttpResponse:
     permissions.require_submitter(request.user)
     estimate = checking.estimate(table := find_table(request, table_id))
-    shown = guard.price(estimate.cost)
+    shown = guard.highest_price(estimate.cost)
     if request.method == "POST":
         return guard.press(
             request, lambda: checking.start(request.user, table, estimate).table, lambda: shown

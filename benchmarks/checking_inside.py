@@ -1,0 +1,173 @@
+"""The part of `checking` that runs inside `seltzdash shell`."""
+
+import json
+import statistics
+from datetime import timedelta
+from pathlib import Path
+
+from django.conf import settings
+from django.db import connection, transaction
+from django.utils import timezone
+
+from benchmarks.measure import timed
+from runs.core import spending
+from runs.evidence import checks
+from runs.evidence.jobs import count, ledger, match, turns
+from runs.models import (
+    Answer,
+    Batch,
+    Body,
+    Cell,
+    Check,
+    Column,
+    Question,
+    Row,
+    Run,
+    StoredPage,
+    Table,
+    Team,
+    User,
+)
+from runs.models.evidence import FIRST_TIMEOUT
+from runs.seltz import errors
+from runs.seltz.envelope import Fetched
+from runs.tables import checking, jobs
+from runs.worker.tick import due_jobs
+
+FACTS = {"ceo": "Odile Fenwhistle", "revenue": 2_400_000_000, "city": "Port Marlowe", "staff": 420}
+
+
+def run(function, arguments):
+    Team.change(person_limit=None)
+    print(json.dumps(globals()[function](*json.loads(Path(arguments).read_text()))))
+
+
+def _admin():
+    return User.objects.get(username="admin")
+
+
+def _runs(cited, batch=None):
+    """A completed run for each list of addresses, which its values share out."""
+    now, owner, runs, bodies = timezone.now(), _admin(), [], []
+    for number, urls in enumerate(cited):
+        run_id, numbers = Run.id_at(now) + number, range(1, len(urls) + 1)
+        output = {
+            "text": "A report.",
+            "structured": FACTS,
+            "sources": [{"id": n, "url": url} for n, url in enumerate(urls, 1)],
+            "grounding": [
+                {"field": name, "citations": [{"source_id": n} for n in numbers[at :: len(FACTS)]]}
+                for at, name in enumerate(FACTS)
+            ],
+        }
+        said = {"id": f"seeded_{run_id}", "status": "completed", "output": output}
+        ended = {"status": "completed", "stop_reason": "finished", "seltz_id": said["id"]}
+        times = dict.fromkeys(("accepted_at", "started_at", "ended_at"), now)
+        runs.append(Run(id=run_id, owner=owner, batch=batch, title="Who", **ended, **times))
+        bodies.append(Body(run_id=run_id, query="Who runs Quillfeather", reply=json.dumps(said)))
+    Run.objects.bulk_create(runs, 1000)
+    Body.objects.bulk_create(bodies, 1000)
+    return runs
+
+
+def answer(urls):
+    return _runs([urls])[0].id
+
+
+@transaction.atomic
+def _table(cited, is_outdated):
+    made = Table.objects.create(name="Companies", owner=_admin())
+    batch = Batch.objects.create(table=made, owner=made.owner)
+    Question.objects.create(table=made, key=1, template="Who runs {A}", bindings={"A": 1})
+    Column.objects.create(table=made, key=1, name="A", position=1, is_name=True)
+    for key, name in enumerate(FACTS, 2):
+        made.columns.create(key=key, name=name, position=key, question_key=1, path=[name])
+    rows = Row.objects.bulk_create(
+        (
+            Row(table=made, inputs={"1": f"Firm {number}"}, is_outdated=is_outdated)
+            for number in range(len(cited))
+        ),
+        1000,
+    )
+    answers = (
+        Answer(row=row, question_key=1, batch=batch, run=run)
+        for row, run in zip(rows, _runs(cited, batch), strict=True)
+    )
+    return made, Answer.objects.bulk_create(answers, 1000)
+
+
+def table(cited):
+    made, _ = _table(cited, is_outdated=True)
+    while jobs.step() | count.count_next():
+        pass
+    return made.pk
+
+
+def books():
+    return {
+        "checked": Check.objects.filter(asked_at=None).count(),
+        "read": StoredPage.objects.exclude(fetched_at=None).count(),
+        "paid": round(spending.total(StoredPage.objects.all()) / settings.SELTZ_PAGE_PRICE),
+    }
+
+
+def _steps(step):
+    times, more = [], [True]
+    while more.pop():
+        times.append(timed(lambda: more.append(step())))
+    return times
+
+
+def _median(work):
+    return statistics.median(timed(work) for _ in range(9))
+
+
+def long_line(rows, sources):
+    """Whole steps are timed, so each holds the write lock for less than is shown."""
+    cited = [[f"https://a.example/{row}/{n}" for n in range(sources)] for row in range(rows)]
+    made, answers = _table(cited, is_outdated=False)
+    with transaction.atomic():
+        for column in list(made.columns.all()):
+            same = {"column": column, "is_empty": False, "values": []}
+            cells = (Cell(row_id=a.row_id, answer_id=a.pk, **same) for a in answers)
+            Cell.objects.bulk_create(cells, 1000)
+    counting = _steps(count.count_next)
+    _analyse()
+    price, wanted = _median(lambda: checking.estimate(made)), checking.estimate(made)
+    start = timed(lambda: checking.start(made.owner, made, wanted))
+    taking_in = _steps(checking.take_in_next)
+    assert StoredPage.objects.count() == wanted.pages == rows * sources
+    _analyse()
+    list(due_jobs())
+    line, last = f"With {wanted.pages:,} pages in line", Run.objects.order_by("id").last()
+    large = _runs([[f"https://b.example/{n}" for n in range(3 * rows)]])[0]
+    own = checks.estimate_for(large)
+    return {
+        f"Pricing the check of {rows:,} rows with {sources} sources each": price,
+        "Starting it, under the write lock": start,
+        "Counting their pages beforehand: the longest step": max(counting),
+        "Putting their pages in line: the longest step": max(taking_in),
+        "Putting their pages in line: all steps": sum(taking_in),
+        f"{line}: a tick": _median(lambda: list(due_jobs())),
+        f"{line}: claiming and recording a call": _median(_fetch_nothing),
+        f"{line}: matching a row": _median(match.match_next),
+        f"{line}: what a table's live page asks": _median(lambda: checking.under_way(made)),
+        f"{line}: what a run's live page asks": _median(lambda: checks.version(last)),
+        f"{line}: adding up a person's month": _median(lambda: spending.spent(made.owner)),
+        f"{line}: starting the check of a run that cites {3 * rows:,}": timed(
+            lambda: checks.start(made.owner, large, own)
+        ),
+    }
+
+
+def _fetch_nothing():
+    """What surrounds a call to Seltz, without the call."""
+    due = ledger.due().filter(timeout=FIRST_TIMEOUT)
+    pages = ledger.claim(due.filter(**turns.Turns().take(due)._asdict()), timedelta(minutes=1))
+    said = [{"requested_url": p.url, "status": "ok", "markdown": "Odile. " * 400} for p in pages]
+    ledger.record(pages, Fetched.read_all({"results": said}), errors.Uncertain(""))
+
+
+def _analyse():
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE")  # As autovacuum would have by now.
