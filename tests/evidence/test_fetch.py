@@ -56,7 +56,7 @@ def failure(code):
 )
 def test_an_unreadable_page_is_unavailable_until_a_retry(citing, check, seltz, reply, error, cost):
     run = citing()
-    seltz.fail("fetch", reply)
+    seltz.fail("fetch", *[reply] * (2 if "in time" in error else 1))  # It gets longer first.
     assert check(run) == "unavailable"
     assert list(StoredPage.objects.values_list("error", "cost")) == [(error, cost)]
     assert check(run) == check(run) == "found"

@@ -1,8 +1,10 @@
 """The processes of a deployment, started with the commands that compose.yaml uses."""
 
+import json
 import os
 import shutil
 import signal
+import subprocess
 from contextlib import ExitStack
 
 from tests.support.processes import ADMIN, Process, command, free_port, status_of, wait_until
@@ -37,6 +39,36 @@ class Stack(ExitStack):
             self.processes.append(Process(folder, *args, module=module, **self.settings))
             self.callback(self.processes[-1].stop, signal.SIGKILL)
         wait_until(lambda: status_of(f"{self.url}/healthz") == 200, 60, "the stack to start")
+
+    def inside(self, function, *args):
+        code = f"from tests.faults import inside; inside.run({function!r}, {args!r})"
+        return json.loads(self.run("shell", "-v0", "-c", code))
+
+    def stop(self):
+        for process in self.processes:
+            process.stop(signal.SIGKILL)
+
+    def start_workers(self):
+        for process in self.processes[1:]:
+            process.start()
+
+    def back_up(self):
+        """As docs/deploy.md says. Returns the settings under which the copy is the database."""
+        if url := self.settings.get("DATABASE_URL"):
+            copy = self.enter_context(postgres_database())
+            dump = subprocess.check_output(["pg_dump", "-Fc", url])
+            subprocess.run(["pg_restore", "-d", copy], input=dump, check=True)
+            return {"DATABASE_URL": copy}
+        (data := self.folder / "restored").mkdir()
+        self.run("backup", str(data / "seltzdash.sqlite3"))
+        return {"SELTZDASH_DATA_DIR": str(data)}
+
+    def restore(self, copy):
+        self.stop()
+        self.settings |= copy
+        for process in self.processes:
+            process.environment |= copy
+        self.start_workers()
 
     def run(self, *args):
         result = command(self.folder, *args, **self.settings)

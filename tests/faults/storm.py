@@ -41,17 +41,13 @@ LEGAL = {
     *(("pending", status) for status in ("running", "cancelled")),
     *(("running", status) for status in ("completed", "failed", "cancelled")),
 }
-DUMP = """
-import json
-from runs.models import Run
-print(json.dumps([
-    dict(url=r.get_absolute_url(), owner=str(r.owner), status=r.status, seltz_id=r.seltz_id,
-         query=r.body.query, envelope=r.body.envelope, in_table=bool(r.batch_id),
-         steps=[t.status for t in r.transitions.all()])
-    for r in Run.objects.select_related("body", "owner").prefetch_related("transitions")
-]))
+# Each run cites addresses of its own, so that every charge for a page can be traced.
+OWN_PAGES = """
+CREATE TRIGGER own_pages AFTER INSERT ON sandbox_run BEGIN
+    UPDATE sandbox_run SET output = replace(output, '/pages/', '/pages/' || number || '/')
+    WHERE number = new.number;
+END
 """
-UNFILLED = "from runs.models import *; print(Cell.objects.filter(is_empty=True).count())"
 
 
 def retry(request):
@@ -77,6 +73,8 @@ def submit_all(sessions, seltz, count, dice):
         # The same to the dashboard, yet the spacing shows whose run Seltz really started.
         query = dice.choice(questions).replace(" ", " " * (1 + PEOPLE.index(name)), 1)
         form = {"query": query, "token": str(number), "output_schema": dice.choice(["", SCHEMA])}
+        if number % 4 == 0:
+            form |= {"check_sources": "on", "check_budget": "0.05"}
         for _ in range(dice.choice([1, 1, 2])):  # A double click.
             reply = retry(lambda: sessions[name].send_form("/runs/new/", **form))
             links[reply.headers["location"]] = name
@@ -101,20 +99,64 @@ def inject_faults(stack, seltz, dice, done, tally):
             tally["kills"] += 1
 
 
+def pass_days(stack, done):
+    came_due = stack.inside("bring_slots_forward")
+    while not done.wait(10):
+        came_due += stack.inside("bring_slots_forward")
+    return came_due
+
+
 def wait_until_idle(stack, seltz, patience=120):
     """Until nothing is active and everything is imported, or nothing has moved for a while."""
-    script = (
-        "from runs.models import *; print(Run.objects.filter(status__in=ACTIVE).count(),"
-        " Run.objects.exclude(seltz_id=None).count())"
-    )
     last, moved_at = None, time.monotonic()
     while time.monotonic() - moved_at < patience:
-        state = stack.run("shell", "-v0", "-c", script).split()
-        if state == ["0", str(len(seltz.started))]:
+        state = stack.inside("state")
+        if state[:2] == [0, len(seltz.started)]:
             return
         if state != last:
             last, moved_at = state, time.monotonic()
         time.sleep(2)
+
+
+def is_scheduled(query):
+    return query.startswith("Scheduled")
+
+
+def asked_of(seltz):
+    requests = seltz.sandbox.sql("SELECT request FROM sandbox_run")
+    return Counter(json.loads(row["request"])["query"] for row in requests)
+
+
+def audit_pages(held, billed):
+    """A page is due once, and once more for each reply that our books show as lost."""
+    asked, lost = (Counter(held["pages"][name]) for name in ("asked", "lost"))
+    return {
+        "pages billed twice": (billed - asked - lost).total(),
+        "pages billed but not recorded": (billed - Counter(held["recorded pages"])).total(),
+    }
+
+
+def restore(stack, seltz, count):
+    """Back up with work to do, let it be done, and go back to the backup. Seltz still fails."""
+    questions = [f"Restored {number} on {COMPANIES[0]}" for number in range(count)]
+    stack.stop()
+    came_due = stack.inside("queue_work", PEOPLE[1], questions)
+    copy = stack.back_up()
+    stack.start_workers()
+    wait_until_idle(stack, seltz)
+    started, billed = asked_of(seltz), seltz.sandbox.billed.copy()
+    stack.restore(copy)
+    wait_until_idle(stack, seltz)
+    stack.inside("release_held")  # As a person would, who sees only what Seltz never had.
+    wait_until_idle(stack, seltz)
+    since, held = asked_of(seltz) - started, stack.inside("dump")
+    return came_due, {
+        "started twice across a restore": sum(
+            since[query] for query in questions if started[query]
+        ),
+        "pages billed twice across a restore": ((seltz.sandbox.billed - billed) & billed).total(),
+        "lost in a restore": len(set(seltz.started) - {run["seltz_id"] for run in held["runs"]}),
+    }
 
 
 def audit(runs, links, seltz, count):
@@ -125,7 +167,7 @@ def audit(runs, links, seltz, count):
     owed = Counter(run["query"] for run in ours if run["seltz_id"])
     return {
         "lost": len(links.keys() - {run["url"] for run in ours}) + len(theirs.keys() - held.keys()),
-        "started twice": len(ours)
+        "started twice": sum(not is_scheduled(run["query"]) for run in ours)
         - count
         + sum(n for query, n in (paid - owed).items() if not query.startswith("Outside")),
         "stuck": sum(run["status"] in ("queued", "pending", "running") for run in runs),
@@ -135,7 +177,9 @@ def audit(runs, links, seltz, count):
             for step in zip([None, *run["steps"]], run["steps"], strict=False)
         ),
         "wrong person": sum(
-            links.get(run["url"], run["in_table"] and PEOPLE[0]) != run["owner"] for run in ours
+            links.get(run["url"], (run["in_table"] or is_scheduled(run["query"])) and PEOPLE[0])
+            != run["owner"]
+            for run in ours
         )
         + sum(run["query"] != theirs[i]["request"]["query"] for i, run in held.items()),
         "different output": sum(
@@ -147,8 +191,11 @@ def audit(runs, links, seltz, count):
 def storm(stack_name, count, seed, folder, module="seltzdash"):
     seltz = FlakySeltz(seconds=2, rate=0.2, seed=seed)
     seltz.hang_seconds, seltz.sandbox.lag, seltz.sandbox.skew = 2.5, 1, -3600
+    seltz.sandbox.sql(OWN_PAGES)
+    repeated = [f"Scheduled {number} on {COMPANIES[1]}" for number in range(count // 100 + 2)]
     began, done, tally = time.monotonic(), threading.Event(), Counter()
     with Stack(stack_name, folder, PEOPLE, module, SELTZ_BASE_URL=seltz.url, **SETTINGS) as stack:
+        stack.inside("add_schedules", PEOPLE[0], repeated)
         sessions = {name: Session(stack.url, name) for name in PEOPLE}
         chaos = threading.Thread(
             target=inject_faults, args=[stack, seltz, random.Random(seed), done, tally]
@@ -158,6 +205,7 @@ def storm(stack_name, count, seed, folder, module="seltzdash"):
         try:
             with ThreadPoolExecutor() as pool:
                 growing = pool.submit(tables.grow_until, submitted, grower, PEOPLE[0], retry)
+                days = pool.submit(pass_days, stack, submitted)
                 try:
                     links = submit_all(sessions, seltz, count, random.Random(seed))
                 finally:
@@ -166,19 +214,28 @@ def storm(stack_name, count, seed, folder, module="seltzdash"):
             done.set()
             chaos.join()
         wait_until_idle(stack, seltz)
-        runs = json.loads(stack.run("shell", "-v0", "-c", DUMP))
-        unfilled = int(stack.run("shell", "-v0", "-c", UNFILLED))
+        held, billed = stack.inside("dump"), seltz.sandbox.billed.copy()
+        runs, slots = held["runs"], Counter(repeated + days.result())  # With each first run.
+        faults = audit(runs, links, seltz, count + growing.result()) | audit_pages(held, billed)
+        faults |= {name: held[name] for name in ("stuck checks", "empty cells")}
+        faults["slots missed"] = (slots - Counter(run["query"] for run in runs)).total()
+        came_due, across = restore(stack, seltz, count // 50 + 3)
+        slots.update(came_due)
+        faults["slots fired twice"] = sum((asked_of(seltz) - slots)[query] for query in repeated)
     seltz.stop()
     figures = {
         "submissions": count,
         "runs for tables": growing.result(),
+        "slots": slots.total() - len(repeated),
+        "pages billed": billed.total(),
+        "of those, again after a lost reply": billed.total() - len(billed),
         "calls to Seltz": len(seltz.calls),
         "failed calls": seltz.injected,
         "kills and outages": tally["kills"],
         "handed to the person": sum(run["status"] == "unconfirmed" for run in runs),
         "seconds": round(time.monotonic() - began),
     }
-    return audit(runs, links, seltz, count + growing.result()) | {"empty cells": unfilled}, figures
+    return faults | across, figures
 
 
 if __name__ == "__main__":

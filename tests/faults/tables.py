@@ -10,7 +10,7 @@ RUNS_PER_TABLE = 3 + 3 + 2 * 2 + 5 * 2
 
 
 def grow(session, name, retry):
-    """Three rows, a second question, two more rows and a known one, then a refresh."""
+    """Three rows, a second question, two more rows and a known one, a refresh and a check."""
     rows = [f"Quillfeather {name}{letter}" for letter in "abcde"]
 
     def post(path, **form):
@@ -25,6 +25,14 @@ def grow(session, name, retry):
                 return wait(reply.headers["location"])
             time.sleep(0.5)
         raise TimeoutError(reply.text)
+
+    def check(path):
+        for _ in range(600):
+            form = hidden(retry(lambda: session.get(path)))
+            if [post(path, **form) for _ in range(2)][-1].is_redirect:
+                return
+            time.sleep(0.5)
+        raise TimeoutError(path)
 
     def wait(batch):
         for _ in range(600):
@@ -44,6 +52,7 @@ def grow(session, name, retry):
     )
     act(f"{table}rows/new/", rows="\n".join(rows[2:]))
     act(f"{table}refresh/")
+    check(f"{table}check/")
 
 
 def grow_until(done, session, person, retry):

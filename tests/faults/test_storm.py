@@ -13,8 +13,10 @@ def test_nothing_is_lost_or_paid_twice(stack, tmp_path):
     faults, figures = storm(stack, 80, seed=1, folder=tmp_path)
     assert set(faults.values()) == {0}, faults
     assert figures["failed calls"] > 10 and figures["kills and outages"] >= 4
+    assert figures["slots"] >= 4 and figures["pages billed"] > 40
 
 
-def test_the_storm_catches_a_client_that_retries_blindly(tmp_path):
+def test_the_storm_catches_a_dashboard_without_its_protections(tmp_path):
     faults, _ = storm("sqlite", 60, seed=1, folder=tmp_path, module="tests.faults.careless")
-    assert faults["started twice"] > 0
+    twice = {name: count for name, count in faults.items() if "twice" in name}
+    assert len(twice) == 5 and all(twice.values()), twice

@@ -24,8 +24,8 @@ def durations(query="Nobody", **options):
     return [round(row[0], 2) for row in sandbox.sql("SELECT ends - created FROM sandbox_run")]
 
 
-def addresses(seltz):
-    return [f"{seltz.url}/pages/lumenmoss-biotech-profile?{number}" for number in range(20)]
+def addresses(call):
+    return [f"https://a.example/lumenmoss-biotech-profile?{call}-{number}" for number in range(20)]
 
 
 def test_runs_take_minutes_with_stragglers_as_the_seed_says():
@@ -42,14 +42,14 @@ def test_each_call_waits(api, seltz):
 
 
 def test_pages_are_fetched_side_by_side(fetch, seltz):
-    results = [result for _ in range(20) for result in fetch(*addresses(seltz))]
+    results = [result for call in range(20) for result in fetch(*addresses(call))]
     assert {result["status"] for result in results} == {"ok"}
     assert len(seltz.waits) == 20 and max(seltz.waits) > 30
     assert all(wait <= 3 or 30 <= wait <= 75 for wait in seltz.waits)
 
 
 def test_one_page_in_twenty_passes_a_timeout_of_ten_seconds(fetch, seltz):
-    results = [r for _ in range(20) for r in fetch(*addresses(seltz), timeout_ms=10_000)]
+    results = [r for call in range(20) for r in fetch(*addresses(call), timeout_ms=10_000)]
     codes = [result["error"]["code"] for result in results if result["status"] == "error"]
     assert set(codes) == {"timeout"} and 10 < len(codes) < 35
     assert max(seltz.waits) == 10
