@@ -59,6 +59,8 @@ def slow_pages(folder, database, scale):
         table, small = seed(site, "table", cited), seed(site, "answer", addresses("small", 8))
         with site.serving():
             session, path = site.session, f"/tables/{table}/"
+            session.get(path)
+            at_rest = megabytes(site.server.popen.pid)
             session.send_form(f"{path}check/", **hidden(session.get(f"{path}check/")))
             began = time.monotonic()
             first = seconds_until(lambda: "data-evidence" in session.get(path).text)
@@ -71,7 +73,8 @@ def slow_pages(folder, database, scale):
         report(f"Checking {len(urls):,} pages, 5% of them slow: in all", whole, "s")
         report("The same: until the first row shows its verdicts", first, "s")
         report("A check of 8 quick pages, started behind it", behind, "s")
-        report("Memory of `serve` at the end of that check", memory, "MB")
+        report("Memory of `serve` before those checks", at_rest, "MB")
+        report("Memory of `serve` at the end of those checks", memory, "MB")
 
 
 def stopping(folder, database):

@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.utils import timezone
 
 
-def carry_over(apps, schema_editor):
+def carry_over(apps: Any, schema_editor: Any) -> None:
     pages, checks, slices = (
         apps.get_model("runs", name).objects for name in ("StoredPage", "Check", "Slice")
     )

@@ -86,7 +86,7 @@ def take_in_next() -> bool:
 def _next_pages(part: Slice) -> list[tuple[checks.Estimate, bool]]:
     """For its first runs: the pages that each adds, and whether those are all."""
     runs = Run.objects.filter(pk__in=part.items[:RUNS_AT_ONCE]).select_related("body")
-    found, taken = [], set[tuple[str, str]]()
+    found, taken = list[tuple[checks.Estimate, bool]](), set[tuple[str, str]]()
     for run in runs.order_by("id"):
         urls = checks.untried(run.scope, checks.pages_of(run), since=part.batch.created_at)
         urls = [url for url in urls if (run.scope, url) not in taken]

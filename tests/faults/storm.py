@@ -192,6 +192,7 @@ def storm(stack_name, count, seed, folder, module="seltzdash"):
     seltz = FlakySeltz(seconds=2, rate=0.2, seed=seed)
     seltz.hang_seconds, seltz.sandbox.lag, seltz.sandbox.skew = 2.5, 1, -3600
     seltz.sandbox.sql(OWN_PAGES)
+    seltz.fail("fetch", "cut-after")  # However short the run, one paid reply is lost.
     repeated = [f"Scheduled {number} on {COMPANIES[1]}" for number in range(count // 100 + 2)]
     began, done, tally = time.monotonic(), threading.Event(), Counter()
     with Stack(stack_name, folder, PEOPLE, module, SELTZ_BASE_URL=seltz.url, **SETTINGS) as stack:

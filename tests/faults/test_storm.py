@@ -10,7 +10,7 @@ pytestmark = pytest.mark.full
 @pytest.mark.parametrize("stack", ["sqlite", "postgresql"])
 def test_nothing_is_lost_or_paid_twice(stack, tmp_path):
     require(can_run(stack), "TEST_DATABASE_URL and redis-server")
-    faults, figures = storm(stack, 80, seed=1, folder=tmp_path)
+    faults, figures = storm(stack, 60, seed=1, folder=tmp_path)
     assert set(faults.values()) == {0}, faults
     assert figures["failed calls"] > 10 and figures["kills and outages"] >= 4
     assert figures["slots"] >= 4 and figures["pages billed"] > 40

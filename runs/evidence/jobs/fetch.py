@@ -30,7 +30,9 @@ log = logging.getLogger(__name__)
 USUAL_CALLS = 4
 MOST_CALLS = 6
 LOOK_SECONDS = 0.5
-MARGIN_SECONDS = 5
+# A stop waits this long for a call, and after a kill its pages wait a little longer.
+MOST_PATIENCE = LAST_TIMEOUT + 5
+MARGIN_SECONDS = 2
 
 stopping = threading.Event()
 """Once it is set no call begins, and those in flight are still recorded."""
@@ -74,8 +76,7 @@ def fetch_all() -> bool:
 
 
 def _begin(pool: ThreadPoolExecutor, calls: list[Call], timeout: int) -> None:
-    # Past the last time-out, every second of patience delays a stop and a restart.
-    patience = min(timeout + settings.SELTZ_TIMEOUT.total_seconds(), LAST_TIMEOUT + MARGIN_SECONDS)
+    patience = min(timeout + settings.SELTZ_TIMEOUT.total_seconds(), MOST_PATIENCE)
     passed = set[Turn]()
     while len(busy := [call.turn for call in calls if call.timeout == timeout]) < MOST_CALLS:
         ours = [page.pk for call in calls for page in call.pages]
