@@ -19,7 +19,7 @@ from runs.results import result
 URLS_PER_QUERY = 500
 # Pages are asked for under the write lock: so many by a request, and by a step of the worker.
 PAGES_OF_A_PRESS = 500
-PAGES_OF_A_STEP = 250
+PAGES_OF_A_STEP = 125
 
 
 @dataclass(frozen=True, slots=True)

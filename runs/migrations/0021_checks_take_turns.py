@@ -9,6 +9,18 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.RemoveConstraint(
+            model_name="storedpage",
+            name="good_page_once",
+        ),
+        migrations.RemoveIndex(
+            model_name="skippedpage",
+            name="skipped_by_address",
+        ),
+        migrations.RemoveIndex(
+            model_name="storedpage",
+            name="page_by_address",
+        ),
         migrations.AddField(
             model_name="check",
             name="asked_by_id",
@@ -75,6 +87,11 @@ class Migration(migrations.Migration):
                 to=settings.AUTH_USER_MODEL,
             ),
         ),
+        migrations.AlterField(
+            model_name="storedpage",
+            name="due_at",
+            field=models.DateTimeField(help_text="None once it is settled.", null=True),
+        ),
         migrations.AddIndex(
             model_name="check",
             index=models.Index(
@@ -108,11 +125,25 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddIndex(
+            model_name="skippedpage",
+            index=models.Index(fields=["url", "scope"], name="skipped_by_address"),
+        ),
+        migrations.AddIndex(
+            model_name="storedpage",
+            index=models.Index(fields=["url", "scope"], name="page_by_address"),
+        ),
+        migrations.AddIndex(
             model_name="storedpage",
             index=models.Index(
                 condition=models.Q(("due_at__isnull", False)),
                 fields=["timeout", "asked_by", "scope", "due_at", "id"],
                 name="page_in_line",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="storedpage",
+            constraint=models.UniqueConstraint(
+                condition=models.Q(("error", "")), fields=("url", "scope"), name="good_page_once"
             ),
         ),
     ]

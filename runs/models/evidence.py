@@ -27,7 +27,7 @@ class StoredPage(models.Model):
     lost_cost = models.DecimalField(
         max_digits=9, decimal_places=2, default=0, help_text="Of that, for replies that were lost."
     )
-    due_at = models.DateTimeField(null=True, db_index=True, help_text="None once it is settled.")
+    due_at = models.DateTimeField(null=True, help_text="None once it is settled.")
     tries = models.PositiveSmallIntegerField(default=0)
     timeout = models.PositiveSmallIntegerField(default=FIRST_TIMEOUT)
     is_sent = models.BooleanField(default=False, help_text="Its last try may have been billed.")
@@ -41,7 +41,9 @@ class StoredPage(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["scope", "url"], name="page_by_address"),
+            # The address first, here and below: PostgreSQL takes a new scope for a small one,
+            # and would read all of it.
+            models.Index(fields=["url", "scope"], name="page_by_address"),
             models.Index(
                 fields=["timeout", "asked_by", "scope", "due_at", "id"],
                 condition=models.Q(due_at__isnull=False),
@@ -53,7 +55,7 @@ class StoredPage(models.Model):
         ]
         constraints = [
             models.UniqueConstraint(
-                fields=["scope", "url"], condition=models.Q(error=""), name="good_page_once"
+                fields=["url", "scope"], condition=models.Q(error=""), name="good_page_once"
             )
         ]
 
@@ -69,7 +71,7 @@ class SkippedPage(models.Model):
     url = models.CharField(max_length=2048)
 
     class Meta:
-        indexes = [models.Index(fields=["scope", "url"], name="skipped_by_address")]
+        indexes = [models.Index(fields=["url", "scope"], name="skipped_by_address")]
 
 
 class Check(models.Model):

@@ -13,7 +13,7 @@ from runs.evidence import budgets, checks
 from runs.models import Answer, Batch, BatchKind, Cell, Check, Run, Slice, Table, User
 from runs.tables import batches
 
-RUNS_AT_ONCE = 10
+RUNS_AT_ONCE = 5
 
 
 @dataclass(frozen=True, slots=True)

@@ -82,5 +82,5 @@ def of(batch: Batch) -> Progress:
     counts["skipped"] = unsent["skipped"]
     counts["cost"] = counts.pop("total") + batch.reserved
     if batch.check_budgets:
-        counts["cost"] += spending.total(StoredPage.objects.filter(scope=batch.scope))
+        counts["cost"] += spending.total(StoredPage.objects.filter(run__batch=batch))
     return Progress(batch, **counts, is_preparing=batch.slices.exists())

@@ -38,7 +38,7 @@ def _latest_pause() -> datetime | None:
 
 def is_due() -> bool:
     """In the order of an index, or PostgreSQL may read through all that is settled."""
-    return due().order_by("due_at").values("due_at").first() is not None
+    return due().order_by("timeout").values("timeout").first() is not None
 
 
 def claim(due: QuerySet[StoredPage], lasting: timedelta) -> list[StoredPage]:
