@@ -11,7 +11,7 @@ from runs.core import release as releasing
 from runs.core.http import Request
 from runs.core.live import live_page
 from runs.evidence import checks
-from runs.models import Revision, Run, Status
+from runs.models import Run, Status
 from runs.notifications import inbox
 from runs.research import asking, drawing, status_text, threads
 from runs.research.forms.ask import TitleForm
@@ -20,11 +20,8 @@ from runs.review_requests import requests
 
 
 def show(request: Request, run_id: int) -> HttpResponse:
-    site_version = Revision.load().number  # Before the run, or a check that ends now is missed.
     run = permissions.find_run(request.user, run_id)
-    check = getattr(run, "source_check", None)
-    is_checking = check and check.asked_at
-    version = f"{run.revision} {threads.version(run)} {site_version if is_checking else ''}"
+    version = f"{run.revision} {threads.version(run)} {checks.version(run)}"
     return live_page(request, "research/run.html", version, lambda: _context(request, run))
 
 
@@ -49,17 +46,18 @@ def _context(request: Request, run: Run) -> dict[str, Any]:
     result, check = drawing.of(run), getattr(run, "source_check", None)
     reruns = permissions.runs(request.user).filter(previous=run, status=Status.COMPLETED)
     rerun = reruns.order_by("id").last()
+    stored = checks.stored_pages(run, result.cited_urls) if check or run.batch_id else {}
     return context | {
         "result": result,
         "predecessor": run.predecessor(),
         "rerun": rerun if rerun and rerun.may_refer_to(run) else None,
         "follow_up_form": follow_up.form_for(run),
-        "stored": checks.stored_pages(run, result.cited_urls) if check or run.batch_id else {},
+        "stored": stored,
         "checks_cost": spending.total(run.pages.all()) if check else 0,
         "review_requests": requests.for_page(request.user, run),
         "is_checked": check is not None,
-        "checking": checks.progress(run.scope) if check and check.asked_at else None,
         "estimate": checks.estimate_for(run, result.cited_urls),
+        "checking": checks.progress(stored) if check and check.asked_at else None,
     }
 
 
