@@ -75,11 +75,6 @@ def is_paused() -> bool:
     return SeltzHealth.objects.filter(paused_until__gt=timezone.now()).exists()
 
 
-def client() -> Client:
-    timeout = settings.SELTZ_TIMEOUT.total_seconds()
-    return _client(settings.SELTZ_BASE_URL, settings.SELTZ_API_KEY, timeout)
-
-
 def call(request: Callable[[Client], T], is_listing: bool = False, is_slow: bool = False) -> T:
     """Call at once: the caller has waited for its turn."""
     try:
