@@ -8,6 +8,8 @@ from datetime import timedelta
 from django.db import connection, transaction
 from django.utils import timezone
 
+from benchmarks import copies
+from benchmarks.copies import MARK
 from benchmarks.measure import timed
 from benchmarks.text import FLAT_SCHEMA, RARE, ROW_QUERY, SCHEMA, Writer, rows_file
 from runs.core import lifecycle, submit
@@ -20,6 +22,7 @@ from runs.seltz.envelope import Envelope
 from runs.tables import actions, batches, jobs
 
 CHUNK = 1000
+BUILT_ROWS = 200
 
 
 def history(count):
@@ -107,18 +110,31 @@ def _store_pages(run, admin, writer):
         )
 
 
-def table(count):
-    """Prints its id, and the milliseconds that it took to build its cells from the answers."""
+def table(count, sources=8, report=3000):
+    """A finished table of 20 columns. Each row cites `sources` pages of its own, in a report of
+    `report` characters. Prints its id, and the milliseconds that building a row's cells took.
+
+    A few rows are made as real ones are, and the rest are copies with other texts and addresses.
+    """
     Team.change(person_limit=None)
     writer, admin = Writer(count), User.objects.get(username="admin")
-    file, asked = actions.File("rows.csv", rows_file(count)), RunRequest(ROW_QUERY, FLAT_SCHEMA)
-    made = batches.start(admin, actions.new_table(admin, "", file, asked))
+    built = max(size for size in range(1, BUILT_ROWS + 1) if count % size == 0)
+    lines = rows_file(built).decode().splitlines()
+    lines[1:] = [line.replace(";", f" {MARK};", 1) + f" {MARK}" for line in lines[1:]]
+    file = actions.File("rows.csv", "\n".join(lines).encode())
+    made = batches.start(
+        admin, actions.new_table(admin, "", file, RunRequest(ROW_QUERY, FLAT_SCHEMA))
+    )
     _work()
     with transaction.atomic():
         for run in made.runs.all():
-            _finish(run, writer.flat_output())
-    building = timed(_work)
+            _finish(run, writer.flat_output(report, sources, MARK))
+    building = timed(_work) / built
     _index()
+    jobs.announce_next()
+    copies.multiply(made, count // built)
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("VACUUM ANALYZE")
     print(json.dumps([made.table_id, building]))
 
 

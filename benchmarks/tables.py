@@ -10,7 +10,7 @@ from tests.support.forms import hidden
 def table(site, count):
     name, (table_id, building) = f"Table of {count:,}", site.seed(f"table({count})")
     url = f"/tables/{table_id}/"
-    report(f"{name}: the worker builds all cells", building)
+    report(f"{name}: the worker builds the cells of one row", building)
     (file := site.folder / "rows.csv").write_bytes(rows_file(count))
     dry_run = timed(lambda: site.run("batch", file, "--query", ROW_QUERY, "--dry-run"))
     report(f"{name}: `--dry-run`", dry_run)

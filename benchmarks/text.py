@@ -51,9 +51,9 @@ class Writer:
             return "\n".join(["| Name | Value |", "|---|--:|", *rows])
         return " ".join(self.sentence(sources) for _ in range(self.dice.randint(2, 5)))
 
-    def output(self, characters, values=0):
+    def output(self, characters, values=0, sources=0):
         """With a table of this many values, five to a record, nine in ten of them cited."""
-        dice, sources = self.dice, min(4 + characters // 700, 120)
+        dice, sources = self.dice, sources or min(4 + characters // 700, 120)
         blocks, size = [], 0
         while size < characters:
             blocks.append(self.block(sources))
@@ -80,14 +80,26 @@ class Writer:
             {"structured": json.dumps({"rows": rows}), "grounding": grounding} if rows else {}
         )
 
-    def flat_output(self):
-        """One row's answer: a short report, and FLAT_FIELDS, each cited."""
-        output = self.output(3000)
-        values = [value for _ in range(4) for value in self.record().values()]
-        cited = [{"source_id": 1, "url": output["sources"][0]["url"]}]
+    def flat_output(self, characters=3000, sources=0, mark=""):
+        """One row's answer: a report, and FLAT_FIELDS, which between them cite every source.
+
+        `mark` ends each address and name.
+        """
+        output = self.output(characters, sources=sources)
+        listed = [source | {"url": source["url"] + mark} for source in output["sources"]]
+        cited = [{"source_id": source["id"], "url": source["url"]} for source in listed]
+        values = [
+            value if key in ("revenue", "founded") else f"{value} {mark}".strip()
+            for _ in range(4)
+            for key, value in self.record().items()
+        ]
         return output | {
+            "sources": listed,
             "structured": json.dumps(dict(zip(FLAT_FIELDS, values, strict=False))),
-            "grounding": [{"field": field, "citations": cited} for field in FLAT_FIELDS],
+            "grounding": [
+                {"field": field, "citations": cited[at % len(cited) :: len(FLAT_FIELDS)]}
+                for at, field in enumerate(FLAT_FIELDS)
+            ],
         }
 
     def record(self):
