@@ -3,9 +3,10 @@
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 
-from runs.models import Answer, Body, Cell, Row, Run, SearchDocument, Transition
+from runs.models import Answer, Body, Cell, Drawing, Row, Run, SearchDocument, Transition
 from runs.search import documents
 from runs.seltz.request_matching import fingerprint
+from runs.tables import counts, drawings
 from runs.tables.questions import Filled
 
 MARK = "x0000q"
@@ -26,6 +27,8 @@ def multiply(batch, times):
     _copy(Answer, "id", answer_ids, numbers, id=size, row_id=size, run_id=RUN_STEP)
     _copy(Cell, "row_id", row_ids, numbers, row_id=size, answer_id=size)
     _copy(SearchDocument, "id", [documents.ROWS + pk for pk in row_ids], numbers, id=size)
+    _copy_drawings(batch, size, numbers)
+    counts.add(batch.table_id, counts.of(rows.exclude(pk__in=row_ids)))
     asked = list(answers.values_list("id", "run", "run__body__query"))
     with connection.cursor() as cursor:
         cursor.executemany(
@@ -38,6 +41,23 @@ def multiply(batch, times):
         )
         for sql in connection.ops.sequence_reset_sql(no_style(), [Row, Answer]):
             cursor.execute(sql)
+
+
+def _copy_drawings(batch, size, numbers):
+    """Drawing them all would take longer than everything else."""
+    for answer in batch.answers.order_by("id")[:size]:
+        text = "\0".join(drawings.unpack(Drawing.objects.get(pk=answer.row_id).packed))
+        made = []
+        for number in numbers:
+            row, copy = answer.row_id + size * number, text.replace(MARK, f"x{number:04}q")
+            copy = copy.replace(f'"cell-{answer.row_id}-', f'"cell-{row}-')
+            copy = copy.replace(f"/cells/{answer.row_id}/", f"/cells/{row}/")
+            copy = copy.replace(f"?answer={answer.pk}&", f"?answer={answer.pk + size * number}&")
+            made.append(Drawing(row, drawings.stamp(), drawings.pack([copy])))
+        Drawing.objects.bulk_create(made)
+    for copy in made[-1:]:
+        real = drawings.from_cells([copy.pk])[0]
+        assert sorted(drawings.unpack(copy.packed)) == sorted(drawings.unpack(real.packed))
 
 
 def _ids(objects):

@@ -14,10 +14,12 @@ PYTHON = ROOT / ".venv-peers/bin/python"
 
 
 @contextmanager
-def running(port, args, folder, given=""):
+def running(port, args, folder, given="", quiet=False):
     process = subprocess.Popen(
         [PYTHON, *map(str, args)],
         stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL if quiet else None,
+        stderr=subprocess.DEVNULL if quiet else None,
         cwd=folder,
         text=True,
         start_new_session=True,

@@ -133,6 +133,7 @@ def table(count, sources=8, report=3000):
     _index()
     jobs.announce_next()
     copies.multiply(made, count // built)
+    _work()
     if connection.vendor == "postgresql":
         connection.cursor().execute("VACUUM ANALYZE")
     print(json.dumps([made.table_id, building]))

@@ -14,7 +14,7 @@ from runs.models.share import ShareLink
 from runs.models.sign_in import Identity, Invitation, ResetRequest
 from runs.models.state import ImportState, Lease, Revision, SeltzHealth, Trouble
 from runs.models.submission import Submission
-from runs.models.table import Answer, Cell, Column, Question, Row, Table
+from runs.models.table import Answer, Cell, Column, Drawing, Question, Row, Table
 from runs.models.team import Team
 from runs.models.token import Token
 from runs.models.transition import Transition
@@ -37,6 +37,7 @@ __all__ = [
     "Delivery",
     "Destination",
     "Downtime",
+    "Drawing",
     "FollowUp",
     "Hold",
     "Identity",

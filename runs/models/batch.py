@@ -38,6 +38,7 @@ class Batch(models.Model):
     paused_until = models.DateTimeField(null=True, help_text="Set while Seltz is out of credit.")
     stopped_at = models.DateTimeField(null=True)
     stopped_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    final_counts = models.JSONField(null=True, help_text="Of its runs, soon after it has ended.")
 
     class Meta:
         verbose_name_plural = "batches"

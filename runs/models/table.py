@@ -27,6 +27,10 @@ class Table(Work):
     version = models.PositiveIntegerField(
         default=0, help_text="Rises with all that a preview rests on."
     )
+    row_counts = models.JSONField(default=dict, help_text="See `tables.counts`.")
+    outdated_after = models.BigIntegerField(
+        null=True, help_text="The rows after this id are still to be marked as outdated."
+    )
 
     def __str__(self) -> str:
         return self.name
@@ -109,7 +113,10 @@ class Row(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["table", "id"], condition=Q(is_outdated=True), name="row_outdated")
+            models.Index(
+                fields=["table", "id"], condition=Q(is_outdated=True), name="row_outdated"
+            ),
+            models.Index(fields=["table", "removed_at", "id"], name="row_in_order"),
         ]
 
 
@@ -147,6 +154,7 @@ class Cell(models.Model):
     is_empty = models.BooleanField()
     number = models.FloatField(null=True)
     sort_text = models.CharField(max_length=80)
+    is_long = models.BooleanField(null=True, help_text="True if `sort_text` lacks some of it.")
     states = models.CharField(max_length=40, help_text="Any of review, stale, failed and changed.")
     status = models.CharField(max_length=200, help_text="Empty once its question is answered.")
     text = models.TextField()
@@ -158,5 +166,14 @@ class Cell(models.Model):
         indexes = [
             models.Index(
                 fields=["column", "is_empty", "number", "sort_text", "row"], name="cell_order"
-            )
+            ),
+            models.Index(fields=["column"], condition=Q(is_long=True), name="cell_long"),
         ]
+
+
+class Drawing(models.Model):
+    """A row's cells as the grid shows them. See `tables.drawings`."""
+
+    row = models.OneToOneField(Row, models.CASCADE, primary_key=True, related_name="+")
+    stamp = models.CharField(max_length=16, db_index=True)
+    packed = models.BinaryField()

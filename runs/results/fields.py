@@ -28,8 +28,12 @@ def label(key: str) -> str:
 
 def width_for(heading: str, texts: Iterable[str]) -> str:
     """The name of a column width that fits most of its texts."""
-    lengths = sorted(len(text) for text in texts if text)
-    usual = max(lengths[len(lengths) * 3 // 4] if lengths else 12, len(heading) - 4)
+    return width_for_lengths(heading, map(len, texts))
+
+
+def width_for_lengths(heading: str, all_lengths: Iterable[int]) -> str:
+    lengths = sorted(filter(None, all_lengths))
+    usual = max(lengths[len(lengths) * 3 // 4] if lengths else 12, len(heading) - 1)
     return next((name for limit, name in WIDTHS if usual <= limit), "xl")
 
 

@@ -1,11 +1,12 @@
 """Starting and stopping a batch. A request only records it and reserves its money."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import F, Q
+from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
 from runs.core import (
@@ -20,17 +21,43 @@ from runs.core import (
 )
 from runs.core.lock import mark_changed, write_lock
 from runs.core.refusal import Refused
-from runs.models import AT_SELTZ, Batch, BatchKind, Row, Schema, Slice, Table, User
+from runs.models import (
+    AT_SELTZ,
+    Answer,
+    Attempt,
+    Batch,
+    BatchKind,
+    Cell,
+    Row,
+    Run,
+    Schema,
+    Slice,
+    Status,
+    Table,
+    User,
+)
 from runs.search import documents
+from runs.tables import rebuild
 from runs.tables.plan import Plan
 
 SLICE_SIZE = 200
+DROPS_AT_ONCE = 500
 
 
 def start(user: User, plan: Plan, trial: bool = False, **fields: Any) -> Batch:
-    table, items = plan.table, _items(plan, trial)
+    return starter(user, plan, trial, **fields)()
+
+
+def starter(user: User, plan: Plan, trial: bool = False, **fields: Any) -> Callable[[], Batch]:
+    """`start`, for a caller that takes the lock itself. What grows with the rows is done now."""
     permissions.require_submitter(user)
-    permissions.require_manager(user, table, "change")
+    permissions.require_manager(user, plan.table, "change")
+    items, cost = _items(plan, trial), plan.cost(trial)
+    return lambda: _record(user, plan, cost, items, is_trial=trial, **fields)
+
+
+def _record(user: User, plan: Plan, cost: Decimal, items: list[Any], **fields: Any) -> Batch:
+    table = plan.table
     with write_lock():
         if table.pk:
             require_unchanged(table)
@@ -47,19 +74,19 @@ def start(user: User, plan: Plan, trial: bool = False, **fields: Any) -> Batch:
             column.table = table
             column.save()
         if added and plan.kind != BatchKind.QUESTION:  # A new question's slices reach every row.
-            lifecycle.outdate_rows(table.rows.all())
+            rebuild.outdate_all(table)
         fields["check_budgets"] = {
             str(key): str(budget) for key, budget in plan.check_budgets.items() if budget
         }
-        return create(user, table, plan.kind, plan.cost(trial), items, is_trial=trial, **fields)
+        return create(user, table, plan.kind, cost, items, **fields)
 
 
 def require_unchanged(table: Table) -> None:
     """Since it was read for a plan, which might otherwise pay for what another has asked."""
     if not Table.objects.filter(pk=table.pk, version=table.version).exists():
         raise guard.Stale("Nothing was done or spent: the table has just changed. Look again.")
-    is_unbuilt = Row.objects.filter(table=table, is_outdated=True, cells=None).exists()
-    if is_unbuilt or Slice.objects.filter(batch__table=table).exists():
+    unbuilt = table.rows.filter(~Exists(Cell.objects.filter(row=OuterRef("id"))), is_outdated=True)
+    if Slice.objects.filter(batch__table=table).exists() or unbuilt.exists():
         raise Refused(
             "Nothing was spent: the table is still taking in its last batch. Try again shortly."
         )
@@ -104,25 +131,31 @@ def search(user: User, table: Table, asked: submit.RunRequest) -> Batch:
 
 
 def stop(user: User, batch: Batch, cancel_under_way: bool) -> Batch:
-    """Nothing of it is sent from now on. The worker then cancels its queued runs."""
+    """Nothing of it is sent from now on. The worker then drops what waits, and what is queued."""
     require_manager(user, batch)
     with write_lock():
         Batch.objects.filter(pk=batch.pk, stopped_at=None).update(
             stopped_at=timezone.now(), stopped_by=user, reserved=0, paused_until=None
         )
         drop_waiting(batch)
-        lifecycle.update(batch.runs.filter(check_reserved__gt=0), check_reserved=0)
+        # Queued runs may be very many, and give up their checks as they are cancelled.
+        being_sent = list(Attempt.objects.filter(run__batch=batch).values_list("run", flat=True))
+        at_seltz = batch.runs.filter(status__in=AT_SELTZ).values_list("id", flat=True)
+        under_way = Run.objects.filter(pk__in=[*being_sent, *at_seltz])
+        for runs in (under_way, batch.runs.filter(status=Status.COMPLETED)):
+            lifecycle.update(runs.filter(check_reserved__gt=0), check_reserved=0)
         if cancel_under_way:
-            cancel.cancel_all(
-                batch.runs.filter(Q(status__in=AT_SELTZ) | Q(attempt__isnull=False)), user
-            )
+            cancel.cancel_all(under_way, user)
         changed(batch.table)
     return batch
 
 
-def drop_waiting(batch: Batch) -> None:
-    lifecycle.outdate_rows(Row.objects.filter(answers__batch=batch, answers__is_waiting=True))
-    batch.answers.filter(is_waiting=True).update(is_waiting=False)
+def drop_waiting(batch: Batch) -> bool:
+    """Some of the answers that wait for a run. True if there were any."""
+    waiting = batch.answers.filter(is_waiting=True).order_by()
+    rows = dict(waiting.values_list("id", "row")[:DROPS_AT_ONCE])
+    lifecycle.outdate_rows(Row.objects.filter(pk__in=rows.values()))
+    return bool(Answer.objects.filter(pk__in=rows).update(is_waiting=False))
 
 
 def resume(user: User, batch: Batch) -> Batch:

@@ -15,6 +15,7 @@ from runs.tables.questions import Filled, Filler, name_key
 FAILED = (Status.FAILED, Status.REJECTED, Status.UNCONFIRMED)
 MAX_DRAWN_VALUES = 30
 MAX_DRAWN_TEXT = 300
+SORT_CHARACTERS = 80
 
 
 def build(
@@ -47,6 +48,10 @@ def fresh_texts(cells: list[Cell]) -> dict[int, str]:
     return {cell.column.key: cell.text for cell in cells if "stale" not in cell.states}
 
 
+def sort_text(text: str) -> str:
+    return fold(text[:SORT_CHARACTERS])[:SORT_CHARACTERS]
+
+
 def number_in(text: str) -> float | None:
     """What it sorts and filters by, if it is an amount such as 4200 or €1,200.50."""
     if re.fullmatch(r"-?[0-9]{1,30}(\.[0-9]{1,30})?", text):
@@ -71,7 +76,8 @@ def _cell(row: Row, column: Column, entries: list[Entry]) -> Cell:
     cell.is_empty = not cell.text and not any(value["text"] == "None" for value in cell.values)
     typed = row.typed.get(str(column.key))
     cell.number = typed[0] if typed else number_in(cell.text)
-    cell.sort_text = fold(cell.text[:80])[:80]
+    cell.sort_text = sort_text(cell.text)
+    cell.is_long = max(len(cell.text), len(cell.sort_text)) >= SORT_CHARACTERS
     return cell
 
 

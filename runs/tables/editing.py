@@ -12,7 +12,7 @@ from runs.core.lock import write_lock
 from runs.core.refusal import Refused
 from runs.models import Column, Question, Row, Run, Table, User
 from runs.research import placeholders
-from runs.tables import batches, checking
+from runs.tables import batches, checking, counts
 
 
 @contextmanager
@@ -34,7 +34,10 @@ def rename_column(user: User, column: Column, name: str) -> None:
         if any(placeholders.key(other.name) == placeholders.key(name) for other in others):
             raise Refused(f"Another column is called “{name}”.")
         column.table.columns.filter(pk=column.pk).update(name=name)
-        lifecycle.outdate_rows(column.table.rows.filter(cells__status__startswith="Skipped"))
+        # The rows that were skipped for want of it say its name.
+        if any(column.key in q.bindings.values() for q in column.table.questions.all()):
+            lacking = column.cells.filter(sort_text="").values("row")
+            lifecycle.outdate_rows(Row.objects.filter(pk__in=lacking))
 
 
 def move_column(user: User, column: Column, step: int) -> None:
@@ -72,6 +75,6 @@ def set_input(user: User, row: Row, column: Column, text: str) -> None:
 
 def remove_rows(user: User, table: Table, rows: QuerySet[Row], is_removed: bool) -> int:
     """They keep their answers, so that it can be undone."""
-    with _editing(user, table):
+    with _editing(user, table), counts.following(table.pk, list(rows.values_list("id", flat=True))):
         lifecycle.outdate_rows(rows)
         return rows.update(removed_at=timezone.now() if is_removed else None)

@@ -1,17 +1,18 @@
 """What a table's page draws."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 from django.db.models import Q
+from markupsafe import Markup, escape
 
-from runs.models import BatchKind, Cell, Column, Run, Status, Table
+from runs.models import BatchKind, Column, Run, Status, Table
 from runs.results import fields
-from runs.tables import lists, progress
+from runs.tables import drawings, lists, progress
+from runs.tables.drawings import Parts
 from runs.tables.view import PAGE_SIZE, View
 
-DRAWN = ("text", "values", "states", "status", "previous", "number", "answer_id")
 RECENT_BATCHES = 3
+UNBUILT: Parts = ("", "", "", "", "0", "")
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,29 +20,45 @@ class Heading:
     column: Column
     width: str
     is_number: bool
-    is_first: bool
-    """Of its question's columns, which is where the question's status is shown."""
 
 
-def rows(ids: list[int], columns: list[Column]) -> list[tuple[int, list[Any]]]:
-    """Each id with its cells, or None for one that is not built yet."""
-    found = Cell.objects.filter(row__in=ids).values_list("row_id", "column_id", *DRAWN, named=True)
-    cells = {(cell.row_id, cell.column_id): cell for cell in found}
-    return [(row_id, [cells.get((row_id, column.pk)) for column in columns]) for row_id in ids]
-
-
-def headings(columns: list[Column], drawn: list[tuple[int, list[Any]]]) -> list[Heading]:
-    """A column is as wide as most of its texts need."""
-    found = []
-    for at, column in enumerate(columns):
-        cells = [cell for _, row in drawn if (cell := row[at]) and cell.text]
-        width = fields.width_for(column.name, (cell.text for cell in cells))
-        is_number = bool(cells) and all(cell.number is not None for cell in cells)
-        is_first = not any(
-            c.question_key == column.question_key and not c.is_input for c in columns[:at]
+def draw(ids: list[int], columns: list[Column], can_select: bool) -> tuple[list[Heading], Markup]:
+    """The rows are joined here, as a template would take several times as long over their cells."""
+    rows, headings, by_column, asked = drawings.read(ids), [], [], set[int | None]()
+    for column in columns:
+        key = str(column.key)
+        cells = [row.get(key, UNBUILT) for row in rows]
+        headings.append(heading := _heading(column, cells))
+        is_right = heading.is_number and not column.is_name
+        opening = f'<td data-column="{escape(column.name)}"' + ' class="right"' * is_right
+        # A question's status is shown in the first of its columns.
+        has_badge = not column.is_input and column.question_key not in asked
+        asked.add(None if column.is_input else column.question_key)
+        if can_select and column.is_name:
+            cells = list(map(_with_checkbox, ids, cells))
+        by_column.append(
+            [
+                f"{opening}{attributes}><div>{values}{badge if has_badge else ''}</div></td>"
+                for attributes, values, badge, _, _, _ in cells
+            ]
         )
-        found.append(Heading(column, width, is_number, is_first))
-    return found
+    lines = zip(ids, *by_column, strict=True)
+    return headings, Markup("".join(f'<tr id="row-{pk}">{"".join(x)}</tr>\n' for pk, *x in lines))
+
+
+def _heading(column: Column, cells: list[Parts]) -> Heading:
+    """A column is as wide as most of its texts need."""
+    filled = [cell for cell in cells if cell[4] != "0"]
+    width = fields.width_for_lengths(column.name, [int(cell[4]) for cell in filled])
+    return Heading(column, width, bool(filled) and all(cell[5] for cell in filled))
+
+
+def _with_checkbox(row_id: int, cell: Parts) -> Parts:
+    box = (
+        '<input type="checkbox" class="team-only" form="selection" name="row"'
+        f' value="{row_id}" aria-label="Select {cell[3]}">'
+    )
+    return cell[0], box + cell[1], *cell[2:]
 
 
 def batches_shown(table: Table, asked_for: int | None) -> list[progress.Progress]:
@@ -63,8 +80,8 @@ def offer(table: Table) -> tuple[Run, int] | None:
 
 def next_to_review(view: View, after: int, backwards: bool) -> tuple[int, int] | None:
     """The page and id of the next row that needs review, going round at the end."""
-    order = list(replace(view, state="").row_ids())[:: -1 if backwards else 1]
+    order = replace(view, state="").row_ids()[:: -1 if backwards else 1]
     wanted = set(view.rows().filter(needs_review=True).values_list("id", flat=True))
     start = order.index(after) + 1 if after in order else 0
     row_id = next((pk for pk in order[start:] + order[:start] if pk in wanted), None)
-    return None if row_id is None else (list(view.row_ids()).index(row_id) // PAGE_SIZE + 1, row_id)
+    return None if row_id is None else (view.row_ids().index(row_id) // PAGE_SIZE + 1, row_id)

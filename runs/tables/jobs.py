@@ -1,5 +1,6 @@
 """The worker's part of a table's work, a little at a time and in turns."""
 
+from collections import Counter
 from decimal import Decimal
 from typing import Any
 
@@ -10,24 +11,25 @@ from runs.core.lock import write_lock
 from runs.models import ACTIVE, Answer, Batch, BatchKind, Row, Run, Slice, Status, Table
 from runs.notifications import inbox
 from runs.notifications.inbox import Message
-from runs.tables import batches, checking, progress, rebuild
+from runs.tables import batches, checking, counts, drawings, progress, rebuild
 from runs.tables.questions import name_key
 
-CANCELS_AT_ONCE = 500
+CANCELS_AT_ONCE = 100
 
 
 def is_due() -> bool:
-    return Slice.objects.exists() or _outdated().exists() or _stopped().exists()
+    kinds = (_outdated, _dropping, _stopped, _half_marked, _uncounted, drawings.outdated)
+    return Slice.objects.exists() or any(due().exists() for due in kinds)
 
 
 def step() -> bool:
     """A slice, then some rows of each table, so that a small job never waits for a large one."""
+    _wind_down()
+    if _half_marked().exists():
+        with write_lock():
+            for table in _half_marked():
+                rebuild.outdate_all(table, table.outdated_after or 0)
     with write_lock():
-        if ids := list(_stopped().values_list("id", "batch")[:CANCELS_AT_ONCE]):
-            batch = Batch.objects.get(pk=ids[0][1])
-            cancel.cancel_all(
-                batch.runs.filter(pk__in=[pk for pk, _ in ids]), batch.stopped_by or batch.owner
-            )
         if part := Slice.objects.order_by("number", "id").first():
             (checking.take_in if part.batch.kind == BatchKind.CHECK else _take_in)(
                 part.batch, part.items
@@ -36,11 +38,40 @@ def step() -> bool:
             part.delete()
     for table in _outdated():
         rebuild.rebuild(table)
+    rebuild.redraw()
+    if batch := _uncounted().first():
+        progress.keep(batch)
     return is_due()
 
 
+def _wind_down() -> None:
+    """A little more of the batches that were stopped."""
+    for batch in _dropping():
+        with write_lock():
+            batches.drop_waiting(batch)
+    if ids := list(_stopped().values_list("id", "batch")[:CANCELS_AT_ONCE]):
+        batch = Batch.objects.get(pk=ids[0][1])
+        runs = _stopped().filter(pk__in=[pk for pk, batch_id in ids if batch_id == batch.pk])
+        with write_lock():
+            still = Run.objects.filter(pk__in=list(runs.values_list("id", flat=True)))
+            cancel.cancel_all(still, batch.stopped_by or batch.owner)
+
+
 def _outdated() -> QuerySet[Table]:
-    return Table.objects.filter(pk__in=Row.objects.filter(is_outdated=True).values("table"))
+    return Table.objects.filter(Exists(Row.objects.filter(table=OuterRef("id"), is_outdated=True)))
+
+
+def _half_marked() -> QuerySet[Table]:
+    return Table.objects.filter(outdated_after__isnull=False)
+
+
+def _uncounted() -> QuerySet[Batch]:
+    return Batch.objects.filter(to_announce=False, final_counts__isnull=True)
+
+
+def _dropping() -> QuerySet[Batch]:
+    waiting = Answer.objects.filter(is_waiting=True, batch=OuterRef("id"))
+    return Batch.objects.filter(Exists(waiting), stopped_at__isnull=False, to_announce=True)
 
 
 def _stopped() -> QuerySet[Run]:
@@ -59,6 +90,7 @@ def _take_in(batch: Batch, items: list[dict[str, Any]]) -> None:
         )
         for item in new
     )
+    counts.add(batch.table_id, Counter(all=len(rows)))
     for item, row in zip(new, rows, strict=True):
         item["row"] = row.pk
     answers = [
@@ -86,7 +118,8 @@ def settle_after_restore() -> None:
     while step():
         pass
     for batch in Batch.objects.filter(to_announce=True):
-        batches.drop_waiting(batch)
+        while batches.drop_waiting(batch):
+            pass
 
 
 def ended() -> QuerySet[Batch]:
@@ -116,15 +149,14 @@ def unannounced() -> QuerySet[Batch]:
 
 
 def announce_next() -> bool:
+    if (batch := unannounced().first()) is None:
+        return False
+    outcome = progress.of(batch)  # It has ended, so this needs no lock.
     with write_lock():
-        if (
-            (batch := unannounced().first())
-            and close(batch)
-            and (counts := progress.of(batch)).ended
-        ):
+        if close(batch) and outcome.ended:
             message = Message(
                 f"{'Trial ended' if batch.is_trial else 'Ended'}: {batch}",
-                f"{counts}.",
+                f"{outcome}.",
                 batch.get_absolute_url(),
                 batch.table,
             )
@@ -132,4 +164,4 @@ def announce_next() -> bool:
             inbox.post(
                 batch.owner, message, send=not batch.is_trial and batch.kind != BatchKind.SEARCH
             )
-    return batch is not None
+    return True

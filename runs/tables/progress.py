@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 from django.db.models import Count, F, Q, Sum
 
@@ -56,6 +57,23 @@ class Progress:
 
 
 def of(batch: Batch) -> Progress:
+    counts = dict(batch.final_counts or _count(batch))
+    cost = Decimal(counts.pop("cost")) + batch.reserved
+    if batch.check_budgets:
+        reserving = batch.runs.filter(status__in=Status.values, check_reserved__gt=0)
+        cost += reserving.aggregate(sum=Sum("check_reserved", default=0))["sum"]
+        cost += spending.total(StoredPage.objects.filter(scope=batch.scope))
+    counts["held_cost"] = Decimal(counts["held_cost"])
+    is_preparing = not batch.final_counts and batch.slices.exists()
+    return Progress(batch, **counts, cost=cost, is_preparing=is_preparing)
+
+
+def keep(batch: Batch) -> None:
+    """Once it has ended its runs never change, so no page need count them again."""
+    Batch.objects.filter(pk=batch.pk).update(final_counts=_count(batch))
+
+
+def _count(batch: Batch) -> dict[str, Any]:
     is_queued, is_cancelled = Q(status=Status.QUEUED), Q(status=Status.CANCELLED)
     groups = {
         "done": Q(status=Status.COMPLETED),
@@ -68,7 +86,7 @@ def of(batch: Batch) -> Progress:
     }
     price = F("cost") + F("check_reserved")
     totals = {
-        "total": Sum(price, default=0),
+        "total": Sum("cost", default=0),
         "held_cost": Sum(price, filter=groups["held"], default=0),
     }
     counts = batch.runs.aggregate(**totals, **{n: Count("id", filter=q) for n, q in groups.items()})
@@ -80,7 +98,5 @@ def of(batch: Batch) -> Progress:
     counts["queued"] += unsent["waiting"]
     counts["not_sent"] += unsent["all"] - unsent["waiting"] - unsent["skipped"]
     counts["skipped"] = unsent["skipped"]
-    counts["cost"] = counts.pop("total") + batch.reserved
-    if batch.check_budgets:
-        counts["cost"] += spending.total(StoredPage.objects.filter(scope=batch.scope))
-    return Progress(batch, **counts, is_preparing=batch.slices.exists())
+    counts["cost"], counts["held_cost"] = str(counts.pop("total")), str(counts["held_cost"])
+    return counts

@@ -36,7 +36,8 @@ def send(
             if answer.is_waiting and (row.removed_at or not filler.follows & busy):
                 filled = Filled() if row.removed_at else filler.fill(texts)
                 ready[answer.batch_id or 0].append((answer, filled))
-    for batch in table.batches.filter(pk__in=list(ready)).select_related("owner"):
+    # What waits in a batch that was stopped is about to be dropped.
+    for batch in table.batches.filter(pk__in=list(ready), stopped_at=None).select_related("owner"):
         _send_for(batch, ready[batch.pk], fillers)
 
 

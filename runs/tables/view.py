@@ -3,25 +3,21 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 
 from runs.core.ids import parse_id
 from runs.evidence.matching.text import fold
 from runs.models import Cell, Column, Row, Table
 from runs.search import index
 from runs.search.query import parse
-from runs.tables.cells import number_in
+from runs.tables.cells import number_in, sort_text
+from runs.tables.counts import STATES
 
 PAGE_SIZE = 50
-STATES = {
-    "review": ("Needs review", Q(needs_review=True)),
-    "changed": ("Changed", Q(is_changed=True)),
-    "empty": ("Empty", Q(is_empty=True)),
-    "stale": ("Stale", Q(is_stale=True)),
-    "failed": ("Failed", Q(is_failed=True)),
-}
 COMPARISONS = {">=": "gte", "<=": "lte", ">": "gt", "<": "lt", "=": "exact"}
 
 
@@ -59,7 +55,7 @@ class View:
     def columns(self) -> list[Column]:
         return [column for column in self.all_columns if not column.is_hidden]
 
-    @property
+    @cached_property
     def params(self) -> dict[str, str]:
         sort = f"{'-' * self.is_descending}{self.sort.key}" if self.sort else ""
         params = {"sort": sort, "show": self.state, "q": self.search} | {
@@ -73,39 +69,82 @@ class View:
         )
 
     def rows(self) -> QuerySet[Row]:
+        rows = self._unfiltered_rows()
+        for column in self.filters:
+            rows = rows.filter(pk__in=self._passing(column).values("row"))
+        return rows
+
+    def row_ids(self) -> list[int]:
+        """All of them, in order."""
+        return list(dict.fromkeys(pk for part in self._in_order() for pk in part))
+
+    def count(self) -> int:
+        if self.filters:
+            return self._cells(next(iter(self.filters))).count()
+        if self.search:
+            return self.rows().count()
+        return int(self.table.row_counts.get(self.state or "all", 0))
+
+    def __getitem__(self, wanted: slice) -> list[int]:
+        """Some of `row_ids`, without reading the rest. This and `count` serve a paginator."""
+        skip, size, found = wanted.start, wanted.stop - wanted.start, list[int]()
+        for part in self._in_order():
+            if len(found) == size:
+                break
+            found += part[skip : skip + size - len(found)]
+            skip = skip - part.count() if skip and not found else 0
+        return found
+
+    def _in_order(self) -> list[QuerySet[Any, int]]:
+        """Numbers, texts, empty cells and cells not yet built: each a stretch of one index."""
+        if self.sort is None and self.filters:
+            passing = self._cells(next(iter(self.filters)))
+            # Adding 0 keeps the database from walking every row in order to save a sort.
+            return [passing.order_by(F("row") + 0).values_list("row", flat=True)]
+        rows = self.rows().order_by("id").values_list("id", flat=True)
+        if self.sort is None:
+            return [rows]
+        cells, sign = self._cells(self.sort).values_list("row", flat=True), "-" * self.is_descending
+        # `in`, because SQLite seeks an index by a comparison, and Django would write NOT.
+        filled, by_text = cells.filter(is_empty__in=[False]), (f"{sign}sort_text", "row_id")
+        return [
+            filled.filter(number__isnull=False).order_by(f"{sign}number", *by_text),
+            filled.filter(number=None).order_by(f"{sign}number", *by_text),
+            cells.filter(is_empty__in=[True]).order_by("row_id"),
+            rows.filter(~Exists(Cell.objects.filter(row=OuterRef("id"), column=self.sort))),
+        ]
+
+    def _cells(self, column: Column) -> QuerySet[Cell]:
+        """The column's cells in these rows. Mostly that needs no look at the rows themselves."""
+        cells = self._passing(column)
+        for other in self.filters.keys() - {column}:
+            cells = cells.filter(row__in=self._passing(other).values("row"))
+        if self.state or self.search:
+            return cells.filter(row__in=self._unfiltered_rows())
+        if self.table.row_counts.get("removed"):
+            return cells.exclude(row__in=self.table.rows.filter(removed_at__isnull=False))
+        return cells
+
+    def _passing(self, column: Column) -> QuerySet[Cell]:
+        cells, text = Cell.objects.filter(column=column), self.filters.get(column)
+        return cells.filter(_matching(text, cells)) if text else cells
+
+    def _unfiltered_rows(self) -> QuerySet[Row]:
         rows = self.table.rows.filter(removed_at__isnull=self.state != "removed")
         if self.state in STATES:
-            rows = rows.filter(STATES[self.state][1])
-        for column, text in self.filters.items():
-            rows = rows.filter(
-                pk__in=Cell.objects.filter(_matching(text), column=column).values("row")
-            )
+            rows = rows.filter(**{STATES[self.state][1]: True})
         return index.rows(rows, self.table.pk, parse(self.search)) if self.search else rows
 
-    def row_ids(self) -> "QuerySet[Row, int] | QuerySet[Cell, int]":
-        """In order. Numbers come before text, and empty cells last in either direction."""
-        if self.sort is None:
-            return self.rows().order_by("id").values_list("id", flat=True)
-        number = (F("number").desc if self.is_descending else F("number").asc)(nulls_last=True)
-        cells = Cell.objects.filter(column=self.sort, row__in=self.rows())
-        text = f"{'-' * self.is_descending}sort_text"
-        return cells.order_by("is_empty", number, text, "row_id").values_list("row", flat=True)
 
-    def counts(self) -> dict[str, int]:
-        is_kept = Q(removed_at=None)
-        states = {name: Count("id", filter=is_kept & rows) for name, (_, rows) in STATES.items()}
-        return self.table.rows.aggregate(
-            all=Count("id", filter=is_kept), removed=Count("removed_at"), **states
-        )
-
-
-def _matching(text: str) -> Q:
+def _matching(text: str, cells: QuerySet[Cell]) -> Q:
     """Text that a cell holds, or a comparison such as `> 1,000`."""
     sign, rest = re.fullmatch(r"(?s)([<>]=?|=|)\s*(.*)", text).groups()  # type: ignore[union-attr]
     number = number_in(rest)
     if sign and number is not None:
         return Q(**{f"number__{COMPARISONS[sign]}": number})
     if sign:  # Dates are written year first, so they compare as text.
-        return Q(**{f"sort_text__{COMPARISONS[sign]}": fold(rest)[:80]}, is_empty=not rest)
-    holds = Q(text__icontains=text) | Q(sort_text__contains=fold(text))
+        return Q(**{f"sort_text__{COMPARISONS[sign]}": sort_text(rest)}, is_empty=not rest)
+    # The index has all of a short text, so only the long ones are opened.
+    long = cells.filter(is_long=True, text__icontains=text).values("row")
+    holds = Q(sort_text__contains=fold(text)) | Q(row__in=long)
     return holds if number is None else holds | Q(number=number)

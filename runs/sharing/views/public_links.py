@@ -14,7 +14,8 @@ from runs.research import status_text
 from runs.sharing import public_links, public_table
 from runs.sharing.forms import ShareForm
 from runs.sharing.table_lines import TableLines
-from runs.tables.view import STATES, View
+from runs.tables.counts import STATES
+from runs.tables.view import View
 
 
 def manage(request: Request, run_id: int) -> HttpResponse:

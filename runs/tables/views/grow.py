@@ -198,11 +198,8 @@ def _preview(
             plan = make()
             context |= {"plan": plan, "shown": plan.shown}
             if start and (plan.has_work or request.POST["seen"] != json.dumps(plan.shown)):
-                return guard.press(
-                    request,
-                    lambda: batches.start(request.user, plan, start == "trial"),
-                    lambda: plan.shown,
-                )
+                act = batches.starter(request.user, plan, start == "trial")
+                return guard.press(request, act, lambda: plan.shown)
             spending.require_room(request.user, plan.cost(), plan.table.project)
     except MissingHeader as error:
         context |= {"refusal": str(error), "missing_header": error.header}

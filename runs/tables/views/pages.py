@@ -1,5 +1,6 @@
 """The list of tables, a table's grid, and a cell's panel."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
@@ -20,7 +21,8 @@ from runs.notifications import inbox
 from runs.research import status_text
 from runs.review_requests import requests
 from runs.tables import checking, grid, history, rebuild
-from runs.tables.view import PAGE_SIZE, STATES, View
+from runs.tables.counts import STATES
+from runs.tables.view import PAGE_SIZE, View
 
 TABLES_PER_PAGE = 30
 
@@ -47,7 +49,7 @@ def summaries(tables: Iterable[Table]) -> list[tuple[Table, int, bool]]:
     return [
         (
             table,
-            table.rows.filter(removed_at=None).count(),
+            table.row_counts.get("all", 0),
             table.batches.filter(to_announce=True).exists(),
         )
         for table in tables
@@ -61,8 +63,9 @@ def show(request: Request, table_id: int) -> HttpResponse:
 
 def _context(request: Request, table: Table) -> dict[str, Any]:
     view = View.of(table, request.GET)
-    page = Paginator(view.row_ids(), PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = grid.rows(list(page), view.columns)
+    page = Paginator(view, PAGE_SIZE).get_page(request.GET.get("page"))
+    may_manage = permissions.can_manage(request.user, table)
+    headings, rows = grid.draw(list(page), view.columns, may_manage)
     shown = grid.batches_shown(table, parse_id(request.GET.get("batch", "")))
     for progress in shown:
         inbox.mark_read(request.user, path=progress.batch.get_absolute_url())
@@ -71,10 +74,11 @@ def _context(request: Request, table: Table) -> dict[str, Any]:
         "view": view,
         "page": page,
         "rows": rows,
-        "headings": grid.headings(view.columns, rows),
+        "headings": headings,
+        "may_manage": may_manage,
         "questions": {question.key: question for question in table.questions.all()},
         "states": STATES,
-        "counts": view.counts(),
+        "counts": Counter(table.row_counts),
         "batches": shown,
         "offer": grid.offer(table) if table.source_id else None,
         "review_requests": requests.for_page(request.user, table),

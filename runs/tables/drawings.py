@@ -1,0 +1,109 @@
+"""Each row's cells as HTML, made when they are built, so that a page has only to join them.
+
+A drawing holds nothing that depends on who looks, or on the names, order or hiding of columns.
+One that another release made is never shown: its row is drawn afresh until the worker replaces it.
+"""
+
+import functools
+import hashlib
+import inspect
+import sys
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Q, QuerySet
+from django.template import engines
+from django.urls import reverse
+from jinja2 import Environment
+from markupsafe import escape
+
+from runs.models import Cell, Column, Drawing
+
+Parts = tuple[str, str, str, str, str, str]
+"""A cell's attributes, values, badge and label, its text's length, and a mark if it is a number."""
+
+TEMPLATES = ("tables/grid.html", "core/ui.html")
+DRAWN = ("text", "values", "states", "status", "previous", "number", "answer_id")
+_SEPARATOR = "\0"
+_FIELDS = 7  # A column's key, and the parts.
+
+
+@functools.cache
+def stamp() -> str:
+    """Changes with anything that decides what a drawing holds."""
+    env = _environment()
+    sources = [env.loader.get_source(env, name)[0] for name in TEMPLATES if env.loader]
+    sources += [inspect.getsource(sys.modules[__name__]), _panel(0)]
+    return hashlib.sha256("".join(sources).encode()).hexdigest()[:16]
+
+
+def outdated() -> QuerySet[Drawing]:
+    return Drawing.objects.filter(Q(stamp__lt=stamp()) | Q(stamp__gt=stamp()))  # By the index.
+
+
+def draw(table_id: int, row_id: int, cells: Iterable[tuple[int, bool, Any]]) -> Drawing:
+    """Each cell comes after its column's key, and whether that is an input."""
+    macros, panel, parts = _macros(), _panel(table_id), list[str]()
+    for key, is_input, cell in cells:
+        parts += [
+            str(key),
+            macros.attributes_of(cell) if cell.states else "",
+            macros.values_of(row_id, key, is_input, cell, panel),
+            macros.badge_of(cell) if cell.status or "stale" in cell.states else "",
+            escape(cell.text[:60]) if is_input else "",
+            str(len(cell.text)),
+            "" if cell.number is None else "#",
+        ]
+    packed = pack(part.replace(_SEPARATOR, "") for part in parts)
+    return Drawing(row_id=row_id, stamp=stamp(), packed=packed)
+
+
+def from_cells(row_ids: list[int]) -> list[Drawing]:
+    cells, tables = defaultdict(list), {}
+    found = list(
+        Cell.objects.filter(row__in=row_ids).values_list("row_id", "column_id", *DRAWN, named=True)
+    )
+    columns = Column.objects.in_bulk({cell.column_id for cell in found})
+    for cell in found:
+        column = columns[cell.column_id]
+        cells[cell.row_id].append((column.key, column.is_input, cell))
+        tables[cell.row_id] = column.table_id
+    return [draw(tables.get(pk, 0), pk, cells[pk]) for pk in row_ids]
+
+
+def read(row_ids: list[int]) -> list[dict[str, Parts]]:
+    """For each row, its cells by their column's key. One that is not built yet has none."""
+    found = Drawing.objects.filter(row__in=row_ids).values_list("row", "stamp", "packed")
+    kept = {row_id: packed for row_id, made_by, packed in found if made_by == stamp()}
+    if missing := [pk for pk in row_ids if pk not in kept]:
+        kept |= {drawing.pk: drawing.packed for drawing in from_cells(missing)}
+    return [_by_key(unpack(kept[pk])) for pk in row_ids]
+
+
+def pack(parts: Iterable[str]) -> bytes:
+    return zlib.compress(_SEPARATOR.join(parts).encode())
+
+
+def unpack(packed: bytes | memoryview) -> list[str]:
+    return zlib.decompress(packed).decode().split(_SEPARATOR)
+
+
+def _by_key(parts: list[str]) -> dict[str, Parts]:
+    cells: Any = zip(*(parts[at::_FIELDS] for at in range(1, _FIELDS)), strict=True)
+    return dict(zip(parts[::_FIELDS], cells, strict=False))
+
+
+@functools.lru_cache(64)
+def _panel(table_id: int) -> str:
+    """Where the addresses of its cells begin."""
+    return reverse("cell", args=[table_id, 0, 0]).removesuffix("0/0/")
+
+
+def _macros() -> Any:
+    return _environment().get_template(TEMPLATES[0]).module
+
+
+def _environment() -> Environment:
+    return engines["jinja2"].env  # type: ignore[attr-defined,no-any-return]
