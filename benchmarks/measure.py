@@ -7,6 +7,8 @@ import subprocess
 import time
 from pathlib import Path
 
+FORM = "application/x-www-form-urlencoded"
+
 
 class Browser:
     """One kept-alive connection. It is leaner than httpx, which would add a millisecond."""
@@ -17,8 +19,14 @@ class Browser:
 
     def get(self, path, expect=200, **headers):
         """Returns the milliseconds taken, and keeps the reply in `body`."""
+        return self._send("GET", path, None, expect, headers)
+
+    def post(self, path, form):
+        return self._send("POST", path, form, 302, {"Content-Type": FORM})
+
+    def _send(self, method, path, body, expect, headers):
         began = time.perf_counter()
-        self.connection.request("GET", path, headers=self.headers | headers)
+        self.connection.request(method, path, body, self.headers | headers)
         reply = self.connection.getresponse()
         self.body = reply.read()
         taken = (time.perf_counter() - began) * 1000
@@ -57,10 +65,10 @@ def megabytes(leader, field="VmRSS"):
     return sum(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
 
 
-def cpu_seconds(leader):
+def cpu_seconds(leader, only=None):
     stats = (
         Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
-        for pid in processes(leader)
+        for pid in only or processes(leader)
     )
     return sum(int(stat[11]) + int(stat[12]) for stat in stats) / os.sysconf("SC_CLK_TCK")
 

@@ -34,7 +34,7 @@ def reviewers(work: Run | Table) -> list[User]:
 def for_page(user: User, work: Run | Table) -> list[Shown]:
     """What this person asked or was asked: the open ones, and those done lately."""
     own = work.review_requests.filter(Q(asked_by=user) | Q(reviewer=user))
-    if not (found := list(own.select_related("asked_by", "reviewer"))):
+    if not (found := list(own.prefetch_related("asked_by", "reviewer"))):
         return []
     inbox.mark_read(user, path=work.get_absolute_url())
     able, lately = reviewers(work), timezone.now() - DONE_IS_SHOWN_FOR

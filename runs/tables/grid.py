@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, replace
 
-from django.db.models import Q
 from markupsafe import Markup, escape
 
 from runs.models import BatchKind, Column, Run, Status, Table
@@ -63,11 +62,12 @@ def _with_checkbox(row_id: int, cell: Parts) -> Parts:
 
 def batches_shown(table: Table, asked_for: int | None) -> list[progress.Progress]:
     """The one that was asked for, those under way, and else the latest."""
-    batches = table.batches.exclude(kind=BatchKind.CHECK).select_related("owner").order_by("-id")
-    chosen = list(batches.filter(Q(to_announce=True) | Q(pk=asked_for))[:RECENT_BATCHES]) or list(
-        batches[:1]
-    )
-    return [progress.of(batch) for batch in chosen]
+    batches = table.batches.exclude(kind=BatchKind.CHECK).select_related("owner")
+    found = list(batches.order_by("-to_announce", "-id")[:RECENT_BATCHES])
+    chosen = {batch for batch in found if batch.to_announce}
+    chosen.update(batches.filter(pk=asked_for) if asked_for else ())
+    newest_first = sorted(chosen, key=lambda batch: -batch.pk)[:RECENT_BATCHES]
+    return [progress.of(batch) for batch in newest_first or found[:1]]
 
 
 def offer(table: Table) -> tuple[Run, int] | None:

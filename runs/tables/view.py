@@ -68,6 +68,11 @@ class View:
             {name: value for name, value in (self.params | changes).items() if value}
         )
 
+    def query_ending(self, name: str) -> str:
+        """Up to the value of this parameter."""
+        others = [(other, value) for other, value in self.params.items() if other != name]
+        return "?" + urlencode([*others, (name, "")])
+
     def rows(self) -> QuerySet[Row]:
         rows = self._unfiltered_rows()
         for column in self.filters:

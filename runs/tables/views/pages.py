@@ -76,7 +76,7 @@ def _context(request: Request, table: Table) -> dict[str, Any]:
         "rows": rows,
         "headings": headings,
         "may_manage": may_manage,
-        "questions": {question.key: question for question in table.questions.all()},
+        "questions": list(table.questions.all()),
         "states": STATES,
         "counts": Counter(table.row_counts),
         "batches": shown,
