@@ -46,7 +46,7 @@ def multiply(batch, times):
 def _copy_drawings(batch, size, numbers):
     """Drawing them all would take longer than everything else."""
     for answer in batch.answers.order_by("id")[:size]:
-        text = "\0".join(drawings.unpack(Drawing.objects.get(pk=answer.row_id).packed))
+        text = b"\0".join(drawings.unpack(Drawing.objects.get(pk=answer.row_id).packed)).decode()
         made = []
         for number in numbers:
             row, copy = answer.row_id + size * number, text.replace(MARK, f"x{number:04}q")

@@ -2,6 +2,7 @@
 
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 from django.conf import settings
@@ -52,7 +53,13 @@ def count(number: int, noun: str, plural: str = "") -> str:
 
 
 def url(name: str, *args: object, **query: object) -> str:
-    return reverse(name, args=args, query=query or None)
+    return reverse(name, args=args, query=query) if query else _path(name, *map(str, args))
+
+
+@lru_cache(1024)
+def _path(name: str, *args: str) -> str:
+    """A page has dozens, most of them the same each time."""
+    return reverse(name, args=args)
 
 
 def environment(**options: Any) -> Environment:

@@ -88,5 +88,7 @@ def lower_budgets(table: Table) -> None:
 
 def under_way(table: Table) -> int:
     """How many of its runs are being checked."""
-    asked = Check.objects.filter(asked_at__isnull=False, run__answers__row__table=table)
-    return asked.values("run").distinct().count()
+    asked = Check.objects.filter(asked_at__isnull=False)
+    scopes = [batch.scope for batch in table.batches.only("id", "table")]
+    of_its_list = asked.filter(run=table.source_id).count() if table.source_id else 0
+    return asked.filter(scope__in=scopes).count() + of_its_list

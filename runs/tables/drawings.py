@@ -21,7 +21,7 @@ from markupsafe import escape
 
 from runs.models import Cell, Column, Drawing
 
-Parts = tuple[str, str, str, str, str, str]
+Parts = tuple[bytes, bytes, bytes, bytes, bytes, bytes]
 """A cell's attributes, values, badge and label, its text's length, and a mark if it is a number."""
 
 TEMPLATES = ("tables/grid.html", "core/ui.html")
@@ -73,7 +73,7 @@ def from_cells(row_ids: list[int]) -> list[Drawing]:
     return [draw(tables.get(pk, 0), pk, cells[pk]) for pk in row_ids]
 
 
-def read(row_ids: list[int]) -> list[dict[str, Parts]]:
+def read(row_ids: list[int]) -> list[dict[bytes, Parts]]:
     """For each row, its cells by their column's key. One that is not built yet has none."""
     found = Drawing.objects.filter(row__in=row_ids).values_list("row", "stamp", "packed")
     kept = {row_id: packed for row_id, made_by, packed in found if made_by == stamp()}
@@ -86,11 +86,11 @@ def pack(parts: Iterable[str]) -> bytes:
     return zlib.compress(_SEPARATOR.join(parts).encode())
 
 
-def unpack(packed: bytes | memoryview) -> list[str]:
-    return zlib.decompress(packed).decode().split(_SEPARATOR)
+def unpack(packed: bytes | memoryview) -> list[bytes]:
+    return zlib.decompress(packed).split(_SEPARATOR.encode())
 
 
-def _by_key(parts: list[str]) -> dict[str, Parts]:
+def _by_key(parts: list[bytes]) -> dict[bytes, Parts]:
     cells: Any = zip(*(parts[at::_FIELDS] for at in range(1, _FIELDS)), strict=True)
     return dict(zip(parts[::_FIELDS], cells, strict=False))
 

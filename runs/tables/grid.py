@@ -1,8 +1,9 @@
 """What a table's page draws."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 
-from markupsafe import Markup, escape
+from markupsafe import escape
 
 from runs.models import BatchKind, Column, Run, Status, Table
 from runs.results import fields
@@ -11,7 +12,8 @@ from runs.tables.drawings import Parts
 from runs.tables.view import PAGE_SIZE, View
 
 RECENT_BATCHES = 3
-UNBUILT: Parts = ("", "", "", "", "0", "")
+UNBUILT: Parts = (b"", b"", b"", b"", b"0", b"")
+ROWS_PLACE = b"<!-- rows -->"
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,15 +23,15 @@ class Heading:
     is_number: bool
 
 
-def draw(ids: list[int], columns: list[Column], can_select: bool) -> tuple[list[Heading], Markup]:
-    """The rows are joined here, as a template would take several times as long over their cells."""
+def draw(ids: list[int], columns: list[Column], can_select: bool) -> tuple[list[Heading], bytes]:
+    """The rows are most of the page, so they stay bytes and never pass through its template."""
     rows, headings, by_column, asked = drawings.read(ids), [], [], set[int | None]()
     for column in columns:
-        key = str(column.key)
+        key = b"%d" % column.key
         cells = [row.get(key, UNBUILT) for row in rows]
         headings.append(heading := _heading(column, cells))
         is_right = heading.is_number and not column.is_name
-        opening = f'<td data-column="{escape(column.name)}"' + ' class="right"' * is_right
+        opening = f'<td data-column="{escape(column.name)}"'.encode() + b' class="right"' * is_right
         # A question's status is shown in the first of its columns.
         has_badge = not column.is_input and column.question_key not in asked
         asked.add(None if column.is_input else column.question_key)
@@ -37,27 +39,36 @@ def draw(ids: list[int], columns: list[Column], can_select: bool) -> tuple[list[
             cells = list(map(_with_checkbox, ids, cells))
         by_column.append(
             [
-                f"{opening}{attributes}><div>{values}{badge if has_badge else ''}</div></td>"
+                (
+                    opening,
+                    attributes,
+                    b"><div>",
+                    values,
+                    badge if has_badge else b"",
+                    b"</div></td>",
+                )
                 for attributes, values, badge, _, _, _ in cells
             ]
         )
-    lines = zip(ids, *by_column, strict=True)
-    return headings, Markup("".join(f'<tr id="row-{pk}">{"".join(x)}</tr>\n' for pk, *x in lines))
+    pieces = []
+    for row_id, *drawn in zip(ids, *by_column, strict=True):
+        pieces += [b'<tr id="row-%d">' % row_id, *chain.from_iterable(drawn), b"</tr>\n"]
+    return headings, b"".join(pieces)
 
 
 def _heading(column: Column, cells: list[Parts]) -> Heading:
     """A column is as wide as most of its texts need."""
-    filled = [cell for cell in cells if cell[4] != "0"]
+    filled = [cell for cell in cells if cell[4] != b"0"]
     width = fields.width_for_lengths(column.name, [int(cell[4]) for cell in filled])
     return Heading(column, width, bool(filled) and all(cell[5] for cell in filled))
 
 
 def _with_checkbox(row_id: int, cell: Parts) -> Parts:
     box = (
-        '<input type="checkbox" class="team-only" form="selection" name="row"'
-        f' value="{row_id}" aria-label="Select {cell[3]}">'
+        b'<input type="checkbox" class="team-only" form="selection" name="row"'
+        b' value="%d" aria-label="Select %b">'
     )
-    return cell[0], box + cell[1], *cell[2:]
+    return cell[0], box % (row_id, cell[3]) + cell[1], *cell[2:]
 
 
 def batches_shown(table: Table, asked_for: int | None) -> list[progress.Progress]:

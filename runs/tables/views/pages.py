@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -58,7 +59,11 @@ def summaries(tables: Iterable[Table]) -> list[tuple[Table, int, bool]]:
 
 def show(request: Request, table_id: int) -> HttpResponse:
     table = find_table(request, table_id)
-    return live_page(request, "tables/table.html", table.revision, lambda: _context(request, table))
+    context = cache(lambda: _context(request, table))
+    response = live_page(request, "tables/table.html", table.revision, context)
+    if response.status_code == 200:
+        response.content = response.content.replace(grid.ROWS_PLACE, context()["rows"], 1)
+    return response
 
 
 def _context(request: Request, table: Table) -> dict[str, Any]:
