@@ -8,7 +8,7 @@ import re
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from threading import Event
 from urllib.parse import urlencode
 
@@ -37,7 +37,7 @@ def browser_of(site, session):
 
 class Person:
     def __init__(self, site, number, pages):
-        with Session(site.server.url, f"person{number}") as session:
+        with closing(Session(site.server.url, f"person{number}")) as session:
             self.browser, self.csrf = browser_of(site, session), session.cookies["csrftoken"]
         self.dice, self.pages = random.Random(number), pages
 
@@ -77,9 +77,9 @@ def watching(site, people, name, idle=None):
     if idle:
         report(f"{name}: p95, as a multiple of idle", p95(times["all"]) / p95(idle["all"]), "x")
     report(f"{name}: slowest of {len(times['submit'])} submits", max(times["submit"], default=0))
-    report(f"{name}: errors", len(times["errors"]) + log.count("Traceback"), "")
+    report(f"{name}: errors", len(times["errors"]) + log.count("Traceback"), "errors")
     holds = re.findall(r"The write lock was held for (\d+) ms by (.*)", log)
-    report(f"{name}: write locks held over 250 ms", len(holds), "")
+    report(f"{name}: write locks held over 250 ms", len(holds), "holds")
     if holds:
         held, holder = max((int(held), holder) for held, holder in holds)
         report(f"{name}: the longest hold, by {holder}", held)
@@ -133,7 +133,7 @@ def is_web(pid):
 
 
 def measure(folder, database, scale=1.0):
-    count, seconds = int(20_000 * scale), max(15, 60 * scale)
+    count, seconds = int(20_000 * scale), max(8, 60 * scale)
     with Site(folder / "crowd", database) as site:
         site.seltz = FlakySeltz(slow=True)
         site.callback(site.seltz.stop)

@@ -4,8 +4,9 @@ import re
 
 import pytest
 
-from runs.models import Row
+from runs.models import Row, Table
 from runs.tables import jobs
+from runs.tables.view import View
 from tests.support.tables import start_batch
 
 SIZES = ["9", "", "1,200", "n/a", "80", *map(str, range(100, 160))]
@@ -63,3 +64,37 @@ def test_the_next_row_to_review_is_found_on_any_page(page, url):
     assert page.get(f"{url}next/?after={rows[49]}").url == f"{url}?page=2#first-{rows[60]}"
     assert page.get(f"{url}next/?after={rows[-1]}").url == f"{url}?page=1#first-{rows[3]}"
     assert page.get(f"{url}next/?after={rows[50]}&back").url == f"{url}?page=1#last-{rows[3]}"
+
+
+@pytest.mark.parametrize("sort", ["2", "-2"])
+def test_rows_without_cells_come_last_in_a_sorted_view(page, url, sort):
+    unbuilt = Row.objects.order_by("id")[4]
+    unbuilt.cells.all().delete()
+    ids = [
+        re.findall(r'<tr id="row-(\d+)', page.get(f"{url}?sort={sort}&page={n}").text) for n in "12"
+    ]
+    assert len({*ids[0], *ids[1]}) == len(SIZES) and ids[1][-1] == str(unbuilt.pk)
+
+
+@pytest.mark.parametrize(
+    "asked", [{}, {"sort": "-2"}, {"c2": "1"}, {"sort": "2", "c1": "1", "c3": "é"}]
+)
+def test_any_stretch_of_a_view_is_that_of_the_whole(page, url, asked):
+    page.post(f"{url}rows/remove/", {"row": Row.objects.order_by("id")[10].pk})
+    view = View.of(Table.objects.get(), asked)
+    whole = view.row_ids()
+    assert sorted(whole) == sorted(row.pk for row in view.rows()) and view.count() == len(whole)
+    for start in range(len(whole)):
+        assert view[start : start + 2] == whole[start : start + 2]
+
+
+def test_a_filter_finds_the_end_of_a_long_text(page, analyst, clock):
+    table = start_batch(analyst, f"A\tNote\nFirm 1\t{'long ' * 30}Tail\nFirm 2\tshort").table
+    jobs.step()
+    assert firms(page, f"{table.get_absolute_url()}?c2=tail") == [1]
+
+
+def test_a_column_of_short_numbers_has_room_for_its_heading(page, analyst, clock):
+    table = start_batch(analyst, "A\tEmployees\nFirm 1\t12").table
+    jobs.step()
+    assert 'id="heading-2" class="w-s right"' in page.get(table.get_absolute_url()).text
