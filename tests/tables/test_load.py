@@ -97,7 +97,7 @@ def test_a_stop_leaves_the_rest_to_the_worker_and_nothing_more_is_sent(
 @pytest.mark.parametrize("at_once", [1, 3])
 def test_a_new_column_reaches_every_row_in_slices(page, table, settle, monkeypatch, at_once):
     monkeypatch.setattr(rebuild, "MARKS_AT_ONCE", at_once)
-    pay(page, f"{table.get_absolute_url()}rows/", rows="Company,City\nMossgate,Oslo")
+    pay(page, f"{table.get_absolute_url()}rows/new/", rows="Company,City\nMossgate,Oslo")
     assert Row.objects.filter(is_outdated=True).count() == at_once
     settle()
     assert texts(table, "City") == ["", "", "", "Oslo"] and not jobs.is_due()
