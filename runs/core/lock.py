@@ -73,7 +73,7 @@ def _turn() -> Iterator[None]:
     if is_writing or connection.vendor != "sqlite" or connection.is_in_memory_db():  # type: ignore[attr-defined]
         yield
         return
-    file = os.open(f"{connection.settings_dict['NAME']}-turn", os.O_CREAT | os.O_RDONLY, 0o600)
+    file = os.open(f"{connection.settings_dict['NAME']}-turn", os.O_CREAT | os.O_RDONLY, 0o644)
     token = _has_turn.set(True)
     try:
         fcntl.flock(file, fcntl.LOCK_EX)
