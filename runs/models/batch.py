@@ -41,6 +41,7 @@ class Batch(models.Model):
     released_by = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Until none of it is held."
     )
+    final_counts = models.JSONField(null=True, help_text="Of its runs, soon after it has ended.")
 
     class Meta:
         verbose_name_plural = "batches"

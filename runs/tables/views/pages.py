@@ -1,6 +1,8 @@
 """The list of tables, a table's grid, and a cell's panel."""
 
+from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -20,7 +22,8 @@ from runs.notifications import inbox
 from runs.research import status_text
 from runs.review_requests import requests
 from runs.tables import checking, grid, history, rebuild
-from runs.tables.view import PAGE_SIZE, STATES, View
+from runs.tables.counts import STATES
+from runs.tables.view import PAGE_SIZE, View
 
 TABLES_PER_PAGE = 30
 
@@ -47,7 +50,7 @@ def summaries(tables: Iterable[Table]) -> list[tuple[Table, int, bool]]:
     return [
         (
             table,
-            table.rows.filter(removed_at=None).count(),
+            table.row_counts.get("all", 0),
             table.batches.filter(to_announce=True).exists(),
         )
         for table in tables
@@ -56,13 +59,18 @@ def summaries(tables: Iterable[Table]) -> list[tuple[Table, int, bool]]:
 
 def show(request: Request, table_id: int) -> HttpResponse:
     table = find_table(request, table_id)
-    return live_page(request, "tables/table.html", table.revision, lambda: _context(request, table))
+    context = cache(lambda: _context(request, table))
+    response = live_page(request, "tables/table.html", table.revision, context)
+    if response.status_code == 200:
+        response.content = response.content.replace(grid.ROWS_PLACE, context()["rows"], 1)
+    return response
 
 
 def _context(request: Request, table: Table) -> dict[str, Any]:
     view = View.of(table, request.GET)
-    page = Paginator(view.row_ids(), PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = grid.rows(list(page), view.columns)
+    page = Paginator(view, PAGE_SIZE).get_page(request.GET.get("page"))
+    may_manage = permissions.can_manage(request.user, table)
+    headings, rows = grid.draw(list(page), view.columns, may_manage)
     shown = grid.batches_shown(table, parse_id(request.GET.get("batch", "")))
     for progress in shown:
         inbox.mark_read(request.user, path=progress.batch.get_absolute_url())
@@ -71,10 +79,11 @@ def _context(request: Request, table: Table) -> dict[str, Any]:
         "view": view,
         "page": page,
         "rows": rows,
-        "headings": grid.headings(view.columns, rows),
-        "questions": {question.key: question for question in table.questions.all()},
+        "headings": headings,
+        "may_manage": may_manage,
+        "questions": list(table.questions.all()),
         "states": STATES,
-        "counts": view.counts(),
+        "counts": Counter(table.row_counts),
         "batches": shown,
         "offer": grid.offer(table) if table.source_id else None,
         "review_requests": requests.for_page(request.user, table),
