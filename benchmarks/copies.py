@@ -3,7 +3,7 @@
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 
-from runs.models import Answer, Body, Cell, Drawing, Row, Run, SearchDocument, Transition
+from runs.models import Answer, Body, Cell, Row, RowDrawing, Run, SearchDocument, Transition
 from runs.search import documents
 from runs.seltz.request_matching import fingerprint
 from runs.tables import counts, drawings
@@ -44,17 +44,17 @@ def multiply(batch, times):
 
 
 def _copy_drawings(batch, size, numbers):
-    """Drawing them all would take longer than everything else."""
+    """RowDrawing them all would take longer than everything else."""
     for answer in batch.answers.order_by("id")[:size]:
-        text = b"\0".join(drawings.unpack(Drawing.objects.get(pk=answer.row_id).packed)).decode()
+        text = b"\0".join(drawings.unpack(RowDrawing.objects.get(pk=answer.row_id).packed)).decode()
         made = []
         for number in numbers:
             row, copy = answer.row_id + size * number, text.replace(MARK, f"x{number:04}q")
             copy = copy.replace(f'"cell-{answer.row_id}-', f'"cell-{row}-')
             copy = copy.replace(f"/cells/{answer.row_id}/", f"/cells/{row}/")
             copy = copy.replace(f"?answer={answer.pk}&", f"?answer={answer.pk + size * number}&")
-            made.append(Drawing(row, drawings.stamp(), drawings.pack([copy])))
-        Drawing.objects.bulk_create(made)
+            made.append(RowDrawing(row, drawings.stamp(), drawings.pack([copy])))
+        RowDrawing.objects.bulk_create(made)
     for copy in made[-1:]:
         real = drawings.from_cells([copy.pk])[0]
         assert sorted(drawings.unpack(copy.packed)) == sorted(drawings.unpack(real.packed))

@@ -138,7 +138,9 @@ def measure(folder, database, scale=1.0):
         site.seltz = FlakySeltz(slow=True)
         site.callback(site.seltz.stop)
         site.settings["SELTZ_BASE_URL"] = site.seltz.url
-        runs, dice = site.seed("history(1000)"), random.Random(0)
+        site.seed_history(1000)
+        site.shell("Project.objects.update(is_private=False)")
+        runs, dice = site.ids, random.Random(0)
         small = f"/tables/{site.seed('table(100)')[0]}/"
         large = f"/tables/{site.seed(f'table({count}, sources=25)')[0]}/"
         site.shell(ADD_PEOPLE)

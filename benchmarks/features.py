@@ -85,10 +85,9 @@ def start_up(site, name):
         report(f"Start-up to signed in, {name}", time.perf_counter() - began, "s")
 
 
-def measure(small, large):
-    for site in (small, large):
-        start_up(site, f"{len(site.ids):,} runs")
-        team(site)
+def measure(large):
+    start_up(large, f"{len(large.ids):,} runs")
+    team(large)
     api(large)
     for characters, values in ((20_000, 200), (200_000, 2000)):
         result(large, characters, values)

@@ -3,6 +3,7 @@
 import re
 
 from benchmarks.measure import megabytes, report, timed
+from benchmarks.site import Site
 from benchmarks.text import FLAT_SCHEMA, ROW_QUERY, rows_file
 from tests.support.forms import hidden
 
@@ -44,6 +45,7 @@ def table(site, count):
         report(f"{name}: memory that all this adds", added, "MB")
 
 
-def measure(site):
-    for count in (1000, 20_000):
-        table(site, count)
+def measure(folder, database, scale=1.0):
+    with Site(folder / "tables", database) as site:
+        for count in (1000, int(20_000 * scale)):
+            table(site, count)

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from runs.core import health, spending
 from runs.core.lock import mark_changed, write_lock
-from runs.models import Attempt, Body, Drawing, OwnError, Row, Run, Status, Transition
+from runs.models import Attempt, Body, OwnError, Row, Run, RunDrawing, Status, Transition
 from runs.search import documents
 from runs.seltz.envelope import STOP_REASONS, Envelope
 from runs.seltz.errors import SeltzError
@@ -34,7 +34,7 @@ def save(run: Run) -> None:
     mark_changed()
     outdate_rows(Row.objects.filter(answers__run=run))
     if run.status == Status.COMPLETED and run.owner_id and not (run.batch_id or run.from_api):
-        Drawing.outdate(run)
+        RunDrawing.outdate(run)
 
 
 def outdate_rows(rows: QuerySet[Row]) -> None:

@@ -1,6 +1,6 @@
 from runs.models.attempt import Attempt, Downtime
 from runs.models.batch import Batch, BatchKind, Slice
-from runs.models.drawing import Drawing
+from runs.models.drawing import RunDrawing
 from runs.models.evidence import Check, ClaimExcerpts, Review, SkippedPage, StoredPage
 from runs.models.follow_up import FollowUp
 from runs.models.notification import Delivery, Destination, Notification
@@ -15,7 +15,7 @@ from runs.models.share import ShareLink
 from runs.models.sign_in import Identity, Invitation, ResetRequest
 from runs.models.state import ImportState, Lease, Revision, SeltzHealth, Trouble
 from runs.models.submission import Submission
-from runs.models.table import Answer, Cell, Column, Drawing, Question, Row, Table
+from runs.models.table import Answer, Cell, Column, Question, Row, RowDrawing, Table
 from runs.models.team import Team
 from runs.models.token import Token
 from runs.models.transition import Transition
@@ -38,7 +38,6 @@ __all__ = [
     "Delivery",
     "Destination",
     "Downtime",
-    "Drawing",
     "FollowUp",
     "Hold",
     "Identity",
@@ -57,6 +56,7 @@ __all__ = [
     "Role",
     "Row",
     "Run",
+    "RunDrawing",
     "SavedQuestion",
     "Schedule",
     "Schema",

@@ -3,7 +3,7 @@ from django.db import models
 from runs.models.run import Run
 
 
-class Drawing(models.Model):
+class RunDrawing(models.Model):
     """A recent result as its page shows it, made ahead by the worker. It can be made again."""
 
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
@@ -12,8 +12,8 @@ class Drawing(models.Model):
 
     @staticmethod
     def outdate(run: Run) -> None:
-        Drawing.objects.bulk_create(
-            [Drawing(run=run, version="", content=b"")],
+        RunDrawing.objects.bulk_create(
+            [RunDrawing(run=run, version="", content=b"")],
             update_conflicts=True,
             unique_fields=["run"],
             update_fields=["version"],

@@ -171,7 +171,7 @@ class Cell(models.Model):
         ]
 
 
-class Drawing(models.Model):
+class RowDrawing(models.Model):
     """A row's cells as the grid shows them. See `tables.drawings`."""
 
     row = models.OneToOneField(Row, models.CASCADE, primary_key=True, related_name="+")

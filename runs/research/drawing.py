@@ -17,7 +17,7 @@ from django.template.loader import render_to_string
 import runs
 from runs.core.lock import write_lock
 from runs.evidence import checks, current, reading, reviews
-from runs.models import Drawing, Run
+from runs.models import Run, RunDrawing
 from runs.results import claims
 from runs.results.result import Result, read
 
@@ -37,12 +37,14 @@ class Drawn(NamedTuple):
 
 
 def of(run: Run) -> Drawn:
-    stored = Drawing.objects.filter(run=run, version=_version()).values_list("content", flat=True)
+    stored = RunDrawing.objects.filter(run=run, version=_version()).values_list(
+        "content", flat=True
+    )
     return next((_read(content) for content in stored), None) or _draw(run, reading.result_of(run))
 
 
-def due() -> QuerySet[Drawing]:
-    return Drawing.objects.filter(version="")
+def due() -> QuerySet[RunDrawing]:
+    return RunDrawing.objects.filter(version="")
 
 
 def draw_next() -> bool:
@@ -55,10 +57,10 @@ def draw_next() -> bool:
         log.exception("Run %s could not be drawn", run.id)
         version, content = UNDRAWABLE, b""
     with write_lock():
-        unchanged = Drawing.objects.filter(run=run, run__revision=run.revision)
+        unchanged = RunDrawing.objects.filter(run=run, run__revision=run.revision)
         unchanged.update(version=version, content=content)
-        for oldest in Drawing.objects.order_by("-pk").values_list("pk", flat=True)[KEPT:][:1]:
-            Drawing.objects.filter(pk__lte=oldest).delete()
+        for oldest in RunDrawing.objects.order_by("-pk").values_list("pk", flat=True)[KEPT:][:1]:
+            RunDrawing.objects.filter(pk__lte=oldest).delete()
     return True
 
 

@@ -19,7 +19,7 @@ from django.urls import reverse
 from jinja2 import Environment
 from markupsafe import escape
 
-from runs.models import Cell, Column, Drawing
+from runs.models import Cell, Column, RowDrawing
 
 Parts = tuple[bytes, bytes, bytes, bytes, bytes, bytes]
 """A cell's attributes, values, badge and label, its text's length, and a mark if it is a number."""
@@ -39,11 +39,11 @@ def stamp() -> str:
     return hashlib.sha256("".join(sources).encode()).hexdigest()[:16]
 
 
-def outdated() -> QuerySet[Drawing]:
-    return Drawing.objects.filter(Q(stamp__lt=stamp()) | Q(stamp__gt=stamp()))  # By the index.
+def outdated() -> QuerySet[RowDrawing]:
+    return RowDrawing.objects.filter(Q(stamp__lt=stamp()) | Q(stamp__gt=stamp()))  # By the index.
 
 
-def draw(table_id: int, row_id: int, cells: Iterable[tuple[int, bool, Any]]) -> Drawing:
+def draw(table_id: int, row_id: int, cells: Iterable[tuple[int, bool, Any]]) -> RowDrawing:
     """Each cell comes after its column's key, and whether that is an input."""
     macros, panel, parts = _macros(), _panel(table_id), list[str]()
     for key, is_input, cell in cells:
@@ -57,10 +57,10 @@ def draw(table_id: int, row_id: int, cells: Iterable[tuple[int, bool, Any]]) -> 
             "" if cell.number is None else "#",
         ]
     packed = pack(part.replace(_SEPARATOR, "") for part in parts)
-    return Drawing(row_id=row_id, stamp=stamp(), packed=packed)
+    return RowDrawing(row_id=row_id, stamp=stamp(), packed=packed)
 
 
-def from_cells(row_ids: list[int]) -> list[Drawing]:
+def from_cells(row_ids: list[int]) -> list[RowDrawing]:
     cells, tables = defaultdict(list), {}
     found = list(
         Cell.objects.filter(row__in=row_ids).values_list("row_id", "column_id", *DRAWN, named=True)
@@ -75,7 +75,7 @@ def from_cells(row_ids: list[int]) -> list[Drawing]:
 
 def read(row_ids: list[int]) -> list[dict[bytes, Parts]]:
     """For each row, its cells by their column's key. One that is not built yet has none."""
-    found = Drawing.objects.filter(row__in=row_ids).values_list("row", "stamp", "packed")
+    found = RowDrawing.objects.filter(row__in=row_ids).values_list("row", "stamp", "packed")
     kept = {row_id: packed for row_id, made_by, packed in found if made_by == stamp()}
     if missing := [pk for pk in row_ids if pk not in kept]:
         kept |= {drawing.pk: drawing.packed for drawing in from_cells(missing)}

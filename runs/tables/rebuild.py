@@ -6,7 +6,7 @@ from django.db.models import F
 
 from runs.core import lifecycle
 from runs.core.lock import write_lock
-from runs.models import Answer, Cell, Column, Drawing, Row, Status, Table
+from runs.models import Answer, Cell, Column, Row, RowDrawing, Status, Table
 from runs.search import documents
 from runs.tables import cells, counts, drawings, inheritance, sending
 from runs.tables import columns as column_rules
@@ -40,7 +40,7 @@ def rebuild(table: Table, only: int | None = None) -> None:
         return rebuild(table, only)
     fillers = {question.key: Filler(question, columns) for question in questions}
     built = {row.pk: cells.build(row, answers[row.pk], columns, fillers, reader) for row in rows}
-    cell_writer, drawing_writer = Upsert(Cell, ["row", "column"]), Upsert(Drawing, ["row"])
+    cell_writer, drawing_writer = Upsert(Cell, ["row", "column"]), Upsert(RowDrawing, ["row"])
     records = {pk: cell_writer.prepare(listed) for pk, listed in built.items()}
     drawn = {
         pk: drawings.draw(table.pk, pk, ((c.column.key, c.column.is_input, c) for c in listed))
@@ -82,9 +82,9 @@ def outdate_all(table: Table, after: int = 0) -> None:
 def redraw() -> None:
     """Some of the rows that another release drew."""
     if ids := list(drawings.outdated().values_list("row", flat=True)[:ROWS_AT_ONCE]):
-        drawn, writer = drawings.from_cells(ids), Upsert(Drawing, ["row"])
+        drawn, writer = drawings.from_cells(ids), Upsert(RowDrawing, ["row"])
         with write_lock():
-            found = Drawing.objects.filter(row__in=ids).values_list("row", "stamp")
+            found = RowDrawing.objects.filter(row__in=ids).values_list("row", "stamp")
             rebuilt = {row_id for row_id, stamp in found if stamp == drawings.stamp()}
             writer.write(writer.prepare(each for each in drawn if each.pk not in rebuilt))
 

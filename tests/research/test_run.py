@@ -1,7 +1,7 @@
 import pytest
 
 from runs.evidence import reading
-from runs.models import Body, Drawing, Notification
+from runs.models import Body, Notification, RunDrawing
 from runs.research import drawing, status_text
 from runs.worker import leases
 from tests.sandbox.test_sandbox import PAIRS
@@ -62,7 +62,7 @@ def test_the_worker_draws_a_result_ahead(finished, page, tick):
     Body.objects.update(reply="")  # The page has no need to read it.
     reading._cached.cache_clear()
     assert "It grew" in page.get(run.get_absolute_url()).text
-    Drawing.objects.update(version="of other code")
+    RunDrawing.objects.update(version="of other code")
     assert "It grew" not in page.get(run.get_absolute_url()).text
 
 

@@ -7,7 +7,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from runs.models import Answer, Batch, Drawing, Row, Run, Status, Table
+from runs.models import Answer, Batch, Row, RowDrawing, Run, Status, Table
 from runs.tables import batches, counts, drawings, jobs, progress, rebuild
 from tests.conftest import steps
 from tests.tables.conftest import fields, pay, texts
@@ -34,7 +34,7 @@ def test_a_finished_table_is_shown_without_reading_cells_or_counting(page, table
 
 def test_another_releases_drawings_are_never_shown_and_are_replaced(page, table, settle):
     before = grid(page, table)
-    Drawing.objects.update(stamp="older", packed=b"in another format")
+    RowDrawing.objects.update(stamp="older", packed=b"in another format")
     assert grid(page, table) == before
     settle()
     assert not drawings.outdated().exists() and grid(page, table) == before
