@@ -44,7 +44,7 @@ def multiply(batch, times):
 
 
 def _copy_drawings(batch, size, numbers):
-    """RowDrawing them all would take longer than everything else."""
+    """Drawing them all would take longer than everything else."""
     for answer in batch.answers.order_by("id")[:size]:
         text = b"\0".join(drawings.unpack(RowDrawing.objects.get(pk=answer.row_id).packed)).decode()
         made = []

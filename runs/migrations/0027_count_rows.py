@@ -27,7 +27,7 @@ def fill(apps: Any, schema_editor: Any) -> None:
     is_long = GreaterThanOrEqual(Length("text"), 80) | GreaterThanOrEqual(Length("sort_text"), 80)
     apps.get_model("runs", "Cell").objects.filter(is_long).update(is_long=True)
     schema_editor.execute(
-        "INSERT INTO runs_drawing (row_id, stamp, packed) SELECT id, '', %s FROM runs_row", [b""]
+        "INSERT INTO runs_rowdrawing (row_id, stamp, packed) SELECT id, '', %s FROM runs_row", [b""]
     )
 
 

@@ -55,6 +55,7 @@ __all__ = [
     "Revision",
     "Role",
     "Row",
+    "RowDrawing",
     "Run",
     "RunDrawing",
     "SavedQuestion",
