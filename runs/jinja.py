@@ -10,10 +10,13 @@ from urllib.parse import urlencode
 from django.conf import settings
 from django.contrib.messages import get_messages
 from django.http import HttpRequest
+from django.template.backends.utils import csrf_input
 from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.functional import lazy
+from django.utils.safestring import SafeString
 from django_htmx.jinja import htmx_script
 from jinja2 import Environment
 from markupsafe import Markup
@@ -105,7 +108,10 @@ def environment(**options: Any) -> Environment:
 def page_context(request: HttpRequest) -> dict[str, Any]:
     user = request.user
     unread = inbox.unread(user) if isinstance(user, User) else 0
-    return {"user": user, "unread": unread, "seltz": health.for_request(request)}
+    # Django's own would mask a new token for each of a page's forms.
+    token = lazy(functools.cache(lambda: csrf_input(request)), SafeString)()
+    seltz = health.for_request(request)
+    return {"user": user, "unread": unread, "seltz": seltz, "csrf_input": token}
 
 
 def admin_context(request: HttpRequest) -> dict[str, Any]:

@@ -5,6 +5,7 @@ from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, Q, QuerySet
+from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from runs.core.ids import parse_id
@@ -115,8 +116,28 @@ def find(among: QuerySet[M], given_id: int | str, **conditions: Any) -> M:
 
 
 def find_run(user: User, run_id: int | str, **conditions: Any) -> Run:
-    whole = runs(user).select_related("owner", "project", "body__schema", "source_check")
-    return find(whole, run_id, **conditions)
+    if conditions:
+        return find(_whole_runs(user), run_id, **conditions)
+    return _only(_run_by_id(user, parse_id(str(run_id)) or 0))
+
+
+def find_table(user: User, table_id: int) -> Table:
+    return _only(_table_by_id(user, table_id))
+
+
+def _whole_runs(user: User) -> QuerySet[Run]:
+    return runs(user).select_related("owner", "project", "body__schema", "source_check")
+
+
+# An open page asks for its run or table every second.
+_run_by_id = prepared_for(lambda user, pk: _whole_runs(user).filter(pk=pk))
+_table_by_id = prepared_for(lambda user, pk: tables(user).filter(pk=pk))
+
+
+def _only(found: list[M]) -> M:
+    if not found:
+        raise Http404
+    return found[0]
 
 
 def find_project(user: User, given: str) -> Project:

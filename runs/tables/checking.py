@@ -11,6 +11,7 @@ from runs.core import permissions
 from runs.core.lock import write_lock
 from runs.evidence import budgets, checks
 from runs.models import Answer, Batch, BatchKind, Cell, Check, Run, Slice, Table, User
+from runs.models.prepared import prepared
 from runs.tables import batches
 
 RUNS_AT_ONCE = 5
@@ -115,8 +116,15 @@ def lower_budgets(table: Table) -> None:
         batch.save(update_fields=["check_budgets"])
 
 
+_any_under_way = prepared(
+    lambda: Check.objects.filter(asked_at__isnull=False).values_list("run")[:1]
+)
+
+
 def under_way(table: Table) -> int:
     """How many of its runs are being checked."""
+    if not _any_under_way():
+        return 0
     asked = Check.objects.filter(asked_at__isnull=False)
     scopes = [batch.scope for batch in table.batches.only("id", "table")]
     of_its_list = asked.filter(run=table.source_id).count() if table.source_id else 0

@@ -20,6 +20,7 @@ from jinja2 import Environment
 from markupsafe import escape
 
 from runs.models import Cell, Column, RowDrawing
+from runs.models.prepared import prepared
 
 Parts = tuple[bytes, bytes, bytes, bytes, bytes, bytes]
 """A cell's attributes, values, badge and label, its text's length, and a mark if it is a number."""
@@ -75,11 +76,16 @@ def from_cells(row_ids: list[int]) -> list[RowDrawing]:
 
 def read(row_ids: list[int]) -> list[dict[bytes, Parts]]:
     """For each row, its cells by their column's key. One that is not built yet has none."""
-    found = RowDrawing.objects.filter(row__in=row_ids).values_list("row", "stamp", "packed")
+    found = _stored(tuple(row_ids)) if row_ids else []
     kept = {row_id: packed for row_id, made_by, packed in found if made_by == stamp()}
     if missing := [pk for pk in row_ids if pk not in kept]:
         kept |= {drawing.pk: drawing.packed for drawing in from_cells(missing)}
     return [_by_key(unpack(kept[pk])) for pk in row_ids]
+
+
+@prepared
+def _stored(row_ids: tuple[int, ...]) -> QuerySet[RowDrawing, tuple[int, str, Any]]:
+    return RowDrawing.objects.filter(row__in=row_ids).values_list("row", "stamp", "packed")
 
 
 def pack(parts: Iterable[str]) -> bytes:

@@ -3,9 +3,11 @@
 from dataclasses import dataclass, replace
 from itertools import chain
 
+from django.db.models import QuerySet
 from markupsafe import escape
 
-from runs.models import BatchKind, Column, Run, Status, Table
+from runs.models import Batch, BatchKind, Column, Question, Run, Status, Table
+from runs.models.prepared import prepared
 from runs.results import fields
 from runs.tables import drawings, lists, progress
 from runs.tables.drawings import Parts
@@ -71,12 +73,24 @@ def _with_checkbox(row_id: int, cell: Parts) -> Parts:
     return cell[0], box % (row_id, cell[3]) + cell[1], *cell[2:]
 
 
+@prepared
+def questions(table_id: int) -> QuerySet[Question]:
+    return Question.objects.filter(table=table_id)
+
+
+def _batches(table_id: int) -> QuerySet[Batch]:
+    paid = Batch.objects.filter(table=table_id).exclude(kind=BatchKind.CHECK)
+    return paid.select_related("owner", "table")
+
+
+_recent = prepared(lambda pk: _batches(pk).order_by("-to_announce", "-id")[:RECENT_BATCHES])
+
+
 def batches_shown(table: Table, asked_for: int | None) -> list[progress.Progress]:
     """The one that was asked for, those under way, and else the latest."""
-    batches = table.batches.exclude(kind=BatchKind.CHECK).select_related("owner")
-    found = list(batches.order_by("-to_announce", "-id")[:RECENT_BATCHES])
+    found = _recent(table.pk)
     chosen = {batch for batch in found if batch.to_announce}
-    chosen.update(batches.filter(pk=asked_for) if asked_for else ())
+    chosen.update(_batches(table.pk).filter(pk=asked_for) if asked_for else ())
     newest_first = sorted(chosen, key=lambda batch: -batch.pk)[:RECENT_BATCHES]
     return [progress.of(batch) for batch in newest_first or found[:1]]
 

@@ -12,6 +12,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from runs.core.ids import parse_id
 from runs.evidence.matching.text import fold
 from runs.models import Cell, Column, Row, Table
+from runs.models.prepared import prepared
 from runs.search import index
 from runs.search.query import parse
 from runs.tables.cells import number_in, sort_text
@@ -35,7 +36,9 @@ class View:
     @classmethod
     def of(cls, table: Table, asked: Mapping[str, object]) -> "View":
         """From `sort=3` or `sort=-3`, `show=review`, `q=words`, and `c3=text` for column 3."""
-        columns = list(table.columns.all())
+        columns = _columns(table.pk)
+        for column in columns:
+            column.table = table
         sort, state = str(asked.get("sort", "")), str(asked.get("show", ""))
         texts = {
             column: str(asked.get(f"c{column.key}", "")).replace("\0", "").strip()[:200]
@@ -139,6 +142,11 @@ class View:
         if self.state in STATES:
             rows = rows.filter(**{STATES[self.state][1]: True})
         return index.rows(rows, self.table.pk, parse(self.search)) if self.search else rows
+
+
+@prepared
+def _columns(table_id: int) -> QuerySet[Column]:
+    return Column.objects.filter(table=table_id)
 
 
 def _matching(text: str, cells: QuerySet[Cell]) -> Q:

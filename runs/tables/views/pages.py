@@ -29,7 +29,7 @@ TABLES_PER_PAGE = 30
 
 
 def find_table(request: Request, table_id: int) -> Table:
-    return permissions.find(permissions.tables(request.user), table_id)
+    return permissions.find_table(request.user, table_id)
 
 
 def find_cell(table: Table, row_id: int, key: int) -> tuple[Row, Column]:
@@ -81,7 +81,7 @@ def _context(request: Request, table: Table) -> dict[str, Any]:
         "rows": rows,
         "headings": headings,
         "may_manage": may_manage,
-        "questions": list(table.questions.all()),
+        "questions": grid.questions(table.pk),
         "states": STATES,
         "counts": Counter(table.row_counts),
         "batches": shown,
