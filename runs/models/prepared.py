@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from django.db import connection
 from django.db.models import QuerySet
 from django.db.models.base import ModelState
-from django.db.models.query import ModelIterable, get_related_populators  # type: ignore[attr-defined]
+from django.db.models.query import ModelIterable, get_related_populators
 
 Row = TypeVar("Row")
 
@@ -39,7 +39,7 @@ def _builder(compiler: Any) -> Callable[[list[Any]], Any]:
     """It makes an instance as unpickling does, in a tenth of the time of `__init__`."""
     about = compiler.klass_info
     names = [compiler.select[at][0].target.attname for at in about["select_fields"]]
-    model, related = about["model"], get_related_populators(about, compiler.select, "default")
+    model, related = about["model"], get_related_populators(about, compiler.select, "default")  # type: ignore[call-arg]
 
     def build(row: list[Any]) -> Any:
         instance, state = model.__new__(model), ModelState()
