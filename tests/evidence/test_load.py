@@ -56,7 +56,7 @@ def paid():
 def checked(finished, analyst):
     def checked(addresses, by=analyst):
         run = finished(output=citing(addresses))
-        return run, lambda: checks.start(by, run, checks.estimate_for(run))
+        return run, lambda: checks.start(by, run, checks.estimate_for(run, checks.pages_of(run)))
 
     return checked
 
