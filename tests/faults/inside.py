@@ -82,7 +82,7 @@ def queue_work(person, questions):
         submit(owner, RunRequest(question, check_budget=BUDGET))
     unchecked = Run.objects.filter(status="completed", batch=None, source_check=None)
     for run in list(unchecked[: len(questions)]):
-        checks.start(owner, run, checks.estimate_for(run))
+        checks.start(owner, run, checks.estimate_for(run, checks.pages_of(run)))
     return bring_slots_forward()
 
 
