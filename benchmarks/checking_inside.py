@@ -31,7 +31,7 @@ from runs.models import (
 from runs.models.evidence import FIRST_TIMEOUT
 from runs.seltz import errors
 from runs.seltz.envelope import Fetched
-from runs.tables import checking, jobs
+from runs.tables import checking, counts, jobs
 from runs.worker.tick import due_jobs
 
 FACTS = {"ceo": "Odile Fenwhistle", "revenue": 2_400_000_000, "city": "Port Marlowe", "staff": 420}
@@ -98,6 +98,7 @@ def _table(cited, is_outdated):
 
 def table(cited):
     made, _ = _table(cited, is_outdated=True)
+    counts.add(made.pk, counts.of(made.rows.all()))
     while jobs.step() | count.count_next():
         pass
     return made.pk
