@@ -36,7 +36,8 @@ run = Run.objects.latest("id")
 reply = json.loads(run.body.reply)
 reply["output"]["text"] = {REPORT!r}
 Body.objects.filter(run=run).update(reply=json.dumps(reply))
-Run.objects.filter(id=run.id).update(seltz_id=run.seltz_id + "-edited")"""
+Run.objects.filter(id=run.id).update(seltz_id=run.seltz_id + "-edited", revision=1000)
+RunDrawing.objects.filter(run=run).delete()"""
 SELECT = """([first, last]) => {
   const [walker, range] = [document.createTreeWalker(report, NodeFilter.SHOW_TEXT), new Range()];
   while (!walker.nextNode().data.includes(first));

@@ -200,9 +200,6 @@ def test_one_cancel_goes_before_a_batchs(analyst, ask, tick, seltz):
 
 @pytest.mark.parametrize("is_held", [False, True])
 def test_choosing_the_next_run_does_not_read_the_queue(analyst, is_held):
-    if connection.vendor != "sqlite":
-        pytest.skip("It counts SQLite's instructions")
-
     def instructions(count):
         queued_batch(analyst, count)
         Run.objects.update(held_because="waited" if is_held else "")
@@ -213,6 +210,10 @@ def test_choosing_the_next_run_does_not_read_the_queue(analyst, is_held):
         return len(counted)
 
     assert instructions(2) + 200 > instructions(150)
+
+
+# Only SQLite can count its instructions.
+test_choosing_the_next_run_does_not_read_the_queue.__test__ = connection.vendor == "sqlite"
 
 
 @pytest.fixture
