@@ -142,7 +142,7 @@ def long_line(rows, sources):
     list(due_jobs())
     line, last = f"With {wanted.pages:,} pages in line", Run.objects.order_by("id").last()
     large = _runs([[f"https://b.example/{n}" for n in range(3 * rows)]])[0]
-    own = checks.estimate_for(large)
+    own = checks.estimate_for(large, checks.pages_of(large))
     return {
         f"Pricing the check of {rows:,} rows with {sources} sources each": price,
         "Starting it, under the write lock": start,
