@@ -48,7 +48,16 @@ function restore({ parts, values }) {
     const saved = byName.get(control.name)?.shift();
     if (saved) Object.assign(control, control.matches("[type=radio], [type=checkbox]") ? { checked: saved.checked } : { value: saved.value });
   }
+  keepProject(values.find(({ name }) => name === "project")?.value);
   isRestored = true;
+}
+
+// One that is no longer offered is still sent, and refused with the reason. Otherwise private work would go to the whole team.
+function keepProject(value) {
+  const choice = form.elements.project;
+  if (!value || choice?.value === value) return;
+  if (choice) choice.add(new Option("A project that is no longer available", value, true, true));
+  else form.append(Object.assign(document.createElement("input"), { type: "hidden", name: "project", value }));
 }
 
 if (form) {

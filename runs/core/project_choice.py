@@ -16,10 +16,9 @@ class ProjectChoice(forms.Form):
 
     def offering_projects(self, user: User, inherited: int | None = None) -> Self:
         """A script that sends no choice gets the `inherited` one, so that nothing goes public."""
+        inherited = inherited or self.initial.get("project")
         # One that is archived is still offered to its own work, and refused with the reason.
-        own = Q(
-            pk=inherited or self.initial.get("project") or parse_id(self.data.get("project", ""))
-        )
+        own = Q(pk__in=[inherited, parse_id(self.data.get("project", ""))])
         self.initial.setdefault("project", inherited or user.last_project_id)
         visible = permissions.projects(user)
         self.projects = list(visible.filter(Q(is_archived=False) | own))

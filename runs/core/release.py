@@ -3,9 +3,9 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.core import lifecycle, permissions, slices
+from runs.core import lifecycle, permissions, slices, spending
 from runs.core.lock import write_lock
-from runs.models import Attempt, Batch, OwnError, Run, Status, User
+from runs.models import Attempt, Batch, OwnError, Project, Run, Status, User
 
 
 def held(runs: QuerySet[Run]) -> QuerySet[Run]:
@@ -13,6 +13,12 @@ def held(runs: QuerySet[Run]) -> QuerySet[Run]:
 
 
 def release(runs: QuerySet[Run], user: User) -> int:
+    archived = Project.objects.filter(is_archived=True, pk__in=held(runs).values("project"))
+    spending.require_open(archived.first())
+    return _release(runs, user)
+
+
+def _release(runs: QuerySet[Run], user: User) -> int:
     values = {"held_because": "", "released_at": timezone.now(), "released_by": user}
     return slices.change(held(runs), lambda part: lifecycle.update(part, **values))
 
@@ -23,7 +29,7 @@ def release_batch(batch: Batch, user: User) -> None:
         ids = list(
             held(batch.runs.all()).order_by("id").values_list("id", flat=True)[: slices.SIZE]
         )
-        release(Run.objects.filter(pk__in=ids), user)
+        _release(Run.objects.filter(pk__in=ids), user)
         is_done = len(ids) < slices.SIZE
         Batch.objects.filter(pk=batch.pk).update(released_by=None if is_done else user)
 
@@ -51,6 +57,7 @@ def settle(run_id: int, user: User, send_again: bool) -> None:
             return
         Attempt.objects.filter(run=run).delete()
         if send_again and not run.cancel_asked_at:
+            spending.require_open(run.project)
             lifecycle.set_error(run, None)
             run.held_because, run.released_at, run.released_by = "", timezone.now(), user
             lifecycle.save(run)

@@ -97,12 +97,16 @@ def require_room(user: User, cost: Decimal, project: Project | None) -> None:
             )
 
 
-def _require_room_in(project: Project, cost: Decimal) -> None:
-    if project.is_archived:
+def require_open(project: Project | None) -> None:
+    if project and project.is_archived:
         raise OverLimit(
             f"The project “{project}” is archived, so nothing was spent. "
             f"{project.owner} or an admin can restore it."
         )
+
+
+def _require_room_in(project: Project, cost: Decimal) -> None:
+    require_open(project)
     if project.budget is not None and cost > (
         left := max(project.budget - spent_on(project), Decimal(0))
     ):

@@ -92,7 +92,12 @@ def _reach(runs: set[int], tables: set[int], schedules: set[int]) -> None:
     """Add what is directly tied to any of these."""
     known = Run.objects.filter(pk__in=runs)
     in_thread, repeated = Q(thread__in=known.values("thread")), Q(schedule__in=schedules)
+    of_rows = Run.objects.filter(batch__table__in=tables)
     tied_runs = [
+        # A row's run may have a thread, a schedule or a table of its own.
+        *of_rows.exclude(thread=None).values_list("id", flat=True),
+        *Schedule.objects.filter(origin__batch__table__in=tables).values_list("origin", flat=True),
+        *Table.objects.filter(source__batch__table__in=tables).values_list("source", flat=True),
         *Run.objects.filter(in_thread | repeated).values_list("id", flat=True),
         *Table.objects.filter(pk__in=tables).values_list("source", flat=True),
         *Schedule.objects.filter(pk__in=schedules).values_list("origin", flat=True),

@@ -18,7 +18,9 @@ def ask(user: User, asked: submit.RunRequest) -> Run:
                 if permissions.can_replace(user, earlier):
                     cancel.cancel(earlier.id, user)
                 if earlier.body.query == asked.query:
-                    asked = replace(asked, title=earlier.own_title)
+                    # The form does not show the title, so it must not leave a private project.
+                    if Run(project=asked.project).may_refer_to(earlier):
+                        asked = replace(asked, title=earlier.own_title)
                     link = getattr(earlier, "follow_up", None)
         run = submit.submit(user, asked)[0]
         project_choice.remember(user, asked.project)

@@ -9,16 +9,7 @@ from typing import Any
 from django.db.models import Exists, F, OuterRef
 from django.utils import timezone
 
-from runs.core import (
-    cancel,
-    guard,
-    lifecycle,
-    permissions,
-    project_choice,
-    release,
-    spending,
-    submit,
-)
+from runs.core import cancel, guard, lifecycle, permissions, release, spending, submit
 from runs.core.lock import mark_changed, write_lock
 from runs.core.refusal import Refused
 from runs.models import (
@@ -65,7 +56,6 @@ def _record(user: User, plan: Plan, cost: Decimal, items: list[Any], **fields: A
             if table.source:
                 table.project = table.source.current_project()
             table.save()
-            project_choice.remember(user, table.project)
         for question in (q for q in plan.questions if not q.pk):
             question.table, question.schema = table, Schema.of(question.output_schema)
             question.save()
@@ -161,6 +151,7 @@ def drop_waiting(batch: Batch) -> bool:
 def resume(user: User, batch: Batch) -> Batch:
     require_manager(user, batch)
     with write_lock():
+        spending.require_open(batch.table.current_project())
         Batch.objects.filter(pk=batch.pk).update(paused_until=None)
         release.release_batch(batch, user)
         changed(batch.table)

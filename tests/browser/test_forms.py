@@ -165,3 +165,27 @@ def test_sources_are_checked_unasked_and_a_schedule_follows_the_amount(tab):
     expect(daily).to_contain_text("$30.42 a month")
     tab.get_by_label("Check sources when it finishes").uncheck()
     expect(daily).to_contain_text("$15.21 a month")
+
+
+def test_a_draft_keeps_a_project_that_is_no_longer_offered(site, open_tab, admin_cookies, tab):
+    other = open_tab(site.url)
+    other.context.add_cookies(admin_cookies)
+    projects = {}
+    for name in ("Closing first", "Closing last"):
+        other.goto("/projects/new/")
+        other.locator("[name=name]").fill(name)
+        other.locator("[name=name]").press("Enter")
+        other.wait_for_url(re.compile(r"/projects/\d+/"))
+        projects[name] = other.url
+    for name, address in projects.items():  # After the last, the form may offer no choice at all.
+        tab.goto("/runs/")
+        tab.goto("/runs/new/")
+        tab.locator("#project").select_option(label=name)
+        tab.get_by_label("Question", exact=True).fill("For one client only")
+        other.goto(f"{address}edit/")
+        other.get_by_role("button", name="Archive the project").click()
+        other.wait_for_url(address)
+        tab.reload()
+        expect(tab.get_by_label("Question", exact=True)).to_have_value("For one client only")
+        tab.get_by_role("button", name="Start run").click()
+        expect(tab.get_by_text(f"“{name}” is archived")).to_be_visible(timeout=5000)

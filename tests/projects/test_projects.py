@@ -1,18 +1,23 @@
+import json
 from decimal import Decimal
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.urls import reverse
 
 from runs.accounts import tokens
 from runs.core import spending
-from runs.models import Delivery, Project, Run, SavedQuestion, Schedule, ShareLink, Table
+from runs.models import Delivery, Hold, Project, Run, SavedQuestion, Schedule, ShareLink, Table
 from runs.sharing import public_links
+from runs.sync import holds
+from runs.tables import jobs as table_jobs
 from tests.conftest import fresh
 from tests.support.forms import hidden
 from tests.support.tables import start_batch
 
 TIMING = {"every": "daily", "at": "08:00", "time_zone": "UTC"}
 LIST = {"properties": {"companies": {"items": {"properties": {"name": {}}}}}}
+WRAPPED = json.dumps({"type": "json_schema", "json_schema": {"name": "list", "schema": LIST}})
 
 
 def newest():
@@ -21,6 +26,10 @@ def newest():
 
 def move(page, project, **items):
     return page.post("/work/move/", {"project": project.pk if project else ""} | items, follow=True)
+
+
+def start_table(page, path, **form):
+    page.post(path, form | hidden(page.post(path, form)) | {"start": "all"})
 
 
 def test_the_form_offers_no_choice_until_there_is_one_and_remembers_it(page, make_project):
@@ -216,3 +225,85 @@ def test_admin_has_the_same_effects(admin_client, page, make_project, finished, 
     form = {"name": "n", "owner": analyst.pk, "is_private": "on", "is_archived": "on"}
     admin_client.post(f"/admin/runs/project/{project.pk}/change/", form)
     assert ShareLink.objects.get().revoked_at and Schedule.objects.get().paused_because
+
+
+def test_what_grew_from_a_row_moves_with_its_table(page, private, analyst, tick):
+    table = start_batch(analyst, "A\nQuillfeather\nBrambleworth\nLumenmoss", schema=WRAPPED).table
+    tick(6, times=4)
+    followed, repeated, listed = Run.objects.order_by("id")
+    page.post(f"/runs/{followed.id}/follow-up/", {"query": "And?"})
+    page.post(f"/runs/{repeated.id}/repeat/", TIMING)
+    start_table(page, f"/runs/{listed.id}/table/", query="Who runs {Name}?")
+    move(page, private, table=table.pk)
+    for kind, count in ((Run, 4), (Table, 2), (Schedule, 1)):
+        assert [work.project for work in kind.objects.all()] == [private] * count
+
+
+def test_an_open_rerun_does_not_take_a_private_title(page, private, finished):
+    run = finished("Who is for sale?", project=private)
+    page.post(f"/runs/{run.id}/title/", {"title": "For Fenwhistle"})
+    for project, title in ((private.pk, "For Fenwhistle"), ("", "Who is for sale?")):
+        page.post("/runs/new/", {"query": run.body.query, "previous": run.id, "project": project})
+        assert newest().title == title
+
+
+def test_a_table_offers_no_question_from_another_private_project(page, private, analyst):
+    SavedQuestion.objects.create(name="Sekrit", query="q", owner=analyst, project=private)
+    SavedQuestion.objects.create(name="Anyones", query="q", owner=analyst)
+    table = start_batch(analyst, "A\n1").table
+    path = reverse("add_question", args=[table.pk])
+    assert "Anyones" in (html := page.get(path).text) and "Sekrit" not in html
+    move(page, private, table=table.pk)
+    assert "Sekrit" in page.get(path).text
+
+
+def test_a_copy_of_private_work_that_names_no_project_is_private(page, private, finished):
+    run = finished(project=private)
+    page.post(f"/questions/new/?from={run.id}", {"name": "n", "query": "q"})
+    start_table(page, f"/tables/new/?from={run.id}", query="On {A}", rows="A\n1")
+    assert SavedQuestion.objects.get().project == Table.objects.get().project == private
+
+
+def test_a_form_shown_again_keeps_a_project_that_was_archived(page, private, make_project):
+    path = f"/runs/new/?project={make_project().pk}"
+    page.post(f"/projects/{private.pk}/archive/")
+    html = page.post(path, {"query": "q", "project": private.pk}).text
+    assert "is archived" in html and f'value="{private.pk}" selected' in html
+
+
+def test_saving_for_the_team_says_that_the_project_is_gone(their_page, private):
+    form = {"query": "q", "project": private.pk, "action": "check"}
+    assert "There is no such project" in their_page.post("/questions/new/", form).text
+
+
+def test_only_a_choice_on_a_form_is_remembered(page, private, finished, analyst, tmp_path):
+    run = finished("Quillfeather", LIST)
+    start_table(page, "/tables/new/", query="On {A}", rows="A\n1", project=private.pk)
+    start_table(page, f"/runs/{run.id}/table/", query="Who runs {Name}?")
+    (file := tmp_path / "rows.csv").write_text("A\n1\n")
+    call_command("batch", file, "--query", "Of {A}", "--user", "analyst")
+    analyst.refresh_from_db()
+    assert Table.objects.count() == 3 and analyst.last_project == private
+
+
+def test_held_runs_are_not_sent_in_an_archived_project(
+    page, admin_client, make_project, ask, analyst, tick
+):
+    project, batch = make_project(), start_batch(analyst, "A\n1")
+    move(page, project, table=batch.table_id)
+    table_jobs.settle_after_restore()
+    run = ask("Later", project=project)
+    holds.hold_all(Hold.RESTORED)
+    page.post(f"/projects/{project.pk}/archive/")
+    action = {"action": "release_runs", "_selected_action": run.id}
+    for reply in (
+        page.post(reverse("release_run", args=[run.id])),
+        page.post(reverse("resume_batch", args=[batch.pk])),
+        admin_client.post("/admin/runs/run/", action),
+    ):
+        assert "is archived" in reply.text
+    tick(6, times=2)
+    assert [each.is_held for each in Run.objects.all()] == [True, True]
+    page.post(f"/projects/{project.pk}/restore/")
+    page.post(reverse("release_run", args=[run.id]))
+    assert not fresh(run).is_held

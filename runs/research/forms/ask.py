@@ -55,7 +55,9 @@ class QuestionForm(BudgetForm, ProjectChoice):
     def full_clean(self) -> None:
         super().full_clean()
         if self.is_editing:  # Nothing is wrong yet with a form that is still being filled in.
-            self.errors.clear()
+            # A project that is gone is the exception: the form would fall back to none, unsaid.
+            for name in self.errors.keys() - {"project"}:
+                del self.errors[name]
 
     @property
     def is_editing(self) -> bool:

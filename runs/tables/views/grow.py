@@ -5,15 +5,15 @@ from collections.abc import Callable
 from typing import Any
 
 from django.forms import Form
-from django.http import HttpResponse
+from django.http import HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from runs.core import archive, guard, permissions, spending
+from runs.core import archive, guard, permissions, project_choice, spending
 from runs.core.http import Request
 from runs.core.ids import parse_id
 from runs.core.refusal import Refused
-from runs.models import BatchKind, Status, Table
+from runs.models import BatchKind, Run, Status, Table
 from runs.research.views import ask
 from runs.tables import actions, batches, checking, lists, refresh
 from runs.tables.examples import EXAMPLE
@@ -43,7 +43,10 @@ def new(request: Request) -> HttpResponse:
             request.user, form.cleaned_data["name"], form.rows_file(), form.run_request()
         )
 
-    return _preview(request, "tables/new.html", form, make, {})
+    response = _preview(request, "tables/new.html", form, make, {})
+    if isinstance(response, HttpResponseRedirect) and form.is_valid():
+        project_choice.remember(request.user, form.cleaned_data["project"])
+    return response
 
 
 def from_run(request: Request, run_id: int) -> HttpResponse:
@@ -62,7 +65,7 @@ def from_run(request: Request, run_id: int) -> HttpResponse:
         "count": len(bare.items),
         "made": list(run.tables.all()),
     }
-    return _preview(request, "tables/question.html", form, make, context | _choices(request))
+    return _preview(request, "tables/question.html", form, make, context | _choices(request, run))
 
 
 def add_question(request: Request, table_id: int) -> HttpResponse:
@@ -70,7 +73,7 @@ def add_question(request: Request, table_id: int) -> HttpResponse:
     columns = list(table.columns.all())
     initial = {"query": f"Research {{{columns[0].name}}}."}
     form = RowQuestionForm(request.POST or None, initial=initial | _saved(request))
-    context = {"table": table, "columns": columns} | _choices(request)
+    context = {"table": table, "columns": columns} | _choices(request, table)
     return _preview(
         request,
         "tables/question.html",
@@ -182,9 +185,9 @@ def _saved(request: Request) -> dict[str, Any]:
     return {name: value for name, value in ask.initial(request).items() if name != "name"}
 
 
-def _choices(request: Request) -> dict[str, Any]:
+def _choices(request: Request, work: Run | Table) -> dict[str, Any]:
     offered = permissions.saved_questions(request.user).exclude(archive.IS_ARCHIVED)
-    return {"saved_questions": list(offered.order_by("name"))}
+    return {"saved_questions": list(filter(work.may_refer_to, offered.order_by("name")))}
 
 
 def _preview(
