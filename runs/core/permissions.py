@@ -107,7 +107,7 @@ def readers(project: Project | None) -> QuerySet[User]:
 
 
 def can_read(user: User, project: Project | None) -> bool:
-    return project is None or readers(project).filter(pk=user.pk).exists()
+    return not (project and project.is_private) or readers(project).filter(pk=user.pk).exists()
 
 
 def find(among: QuerySet[M], given_id: int | str, **conditions: Any) -> M:
@@ -153,7 +153,11 @@ def find_project(user: User, given: str) -> Project:
 def public_link(token: str) -> ShareLink | None:
     """The one way to a run or table without signing in."""
     link = ShareLink.objects.filter(token=token).select_related("run__body", "table").first()
-    return link if link and link.state == "open" and Team.load().public_links else None
+    if not (link and link.state == "open" and Team.load().public_links):
+        return None
+    # Or else whoever is removed from a private project could go on reading through their link.
+    work = link.run or link.table
+    return link if work and can_read(link.created_by, work.project) else None
 
 
 def can_submit(user: User) -> bool:

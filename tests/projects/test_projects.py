@@ -307,3 +307,13 @@ def test_held_runs_are_not_sent_in_an_archived_project(
     page.post(f"/projects/{project.pk}/restore/")
     page.post(reverse("release_run", args=[run.id]))
     assert not fresh(run).is_held
+
+
+def test_a_public_link_stops_with_its_makers_membership(private, colleague, finished, client):
+    private.members.add(colleague)
+    url = public_links.create(
+        finished(by=colleague, project=private), colleague, 7
+    ).get_absolute_url()
+    assert client.get(url).status_code == 200
+    private.members.remove(colleague)
+    assert client.get(url).status_code == 404
