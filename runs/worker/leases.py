@@ -12,6 +12,7 @@ from django.utils import timezone
 from runs.models import Lease
 from runs.seltz.errors import SeltzError
 from runs.sync import gateway
+from runs.worker import memory
 from runs.worker.jobs import JOBS, LongJob
 
 log = logging.getLogger(__name__)
@@ -53,7 +54,7 @@ def _run_under_lease(name: str, is_stopping: Callable[[], bool]) -> None:
             job.run(goes_on)
         else:
             while job.step() and time.monotonic() < deadline:
-                pass
+                memory.collect_if_due()
     except (gateway.Paused, SeltzError) as error:
         log.debug("Job %s stopped early: %r", name, error)  # The gateway has reported it.
     # After a crash the lease runs out by itself, which keeps the log readable.

@@ -1,18 +1,24 @@
 """Parsed reports and pages hold reference cycles. Python looks for old ones so rarely that a
-busy worker would grow by tens of megabytes first."""
+busy worker would grow by hundreds of megabytes first."""
 
 import gc
+import math
 import time
 
-EVERY_SECONDS = 3
+EVERY_SECONDS = 0.5
+
+_due_at = math.inf
 
 
-class Collector:
-    def __init__(self) -> None:
-        gc.freeze()  # What is loaded by now stays, so a collection need not walk it.
-        self._due_at = 0.0
+def start_collecting() -> None:
+    global _due_at
+    gc.freeze()  # What is loaded by now stays, so a collection need not walk it.
+    _due_at = 0
 
-    def collect_if_due(self) -> None:
-        if (now := time.monotonic()) > self._due_at:
-            self._due_at = now + EVERY_SECONDS
-            gc.collect()
+
+def collect_if_due() -> None:
+    global _due_at
+    if time.monotonic() > _due_at:
+        _due_at = math.inf  # For the other threads.
+        gc.collect()
+        _due_at = time.monotonic() + EVERY_SECONDS

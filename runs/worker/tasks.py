@@ -2,12 +2,12 @@
 
 from celery.worker import state
 
-from runs.worker import leases
-from runs.worker.memory import Collector
+from runs.worker import leases, memory
 from runs.worker.tick import IdleThrottle
 from seltzdash.celery import app
 
-throttle, collector = IdleThrottle(), Collector()
+throttle = IdleThrottle()
+memory.start_collecting()
 
 
 @app.task
@@ -19,4 +19,4 @@ def tick() -> None:
 @app.task
 def work(name: str) -> None:
     leases.run(name, is_stopping=lambda: state.should_stop is not None)
-    collector.collect_if_due()
+    memory.collect_if_due()
