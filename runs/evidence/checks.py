@@ -12,7 +12,8 @@ from django.utils import timezone
 
 from runs.core import permissions, spending
 from runs.core.lock import mark_changed, write_lock
-from runs.models import Check, Run, SkippedPage, StoredPage, User
+from runs.evidence import waking
+from runs.models import Check, Run, StoredPage, User
 from runs.results import result
 
 URLS_PER_QUERY = 500
@@ -88,11 +89,9 @@ def _not_among(scope: str, urls: Iterable[str], counted: Q) -> list[str]:
 
 
 def _tries(scope: str, urls: Iterable[str]) -> Iterator[QuerySet[StoredPage]]:
-    return (StoredPage.objects.filter(scope=scope, url__in=some) for some in _in_parts(list(urls)))
-
-
-def _in_parts(urls: list[str]) -> Iterator[list[str]]:
-    return (urls[at : at + URLS_PER_QUERY] for at in range(0, len(urls), URLS_PER_QUERY))
+    listed = list(urls)
+    for at in range(0, len(listed), URLS_PER_QUERY):
+        yield StoredPage.objects.filter(scope=scope, url__in=listed[at : at + URLS_PER_QUERY])
 
 
 def estimate_for(run: Run, cited: list[str]) -> Estimate:
@@ -126,16 +125,12 @@ def start_reserved(user: User, wanted: list[Estimate]) -> None:
         asked = {"asked_by_id": user.pk, "asked_at": now}
         for each in wanted:
             urls = unfetched(each.scope, each.urls)  # Again, now that nobody else can ask.
-            for some in _in_parts(urls):
-                # A batch shares its pages, so these may settle values in its other rows.
-                if (skipped := SkippedPage.objects.filter(scope=each.scope, url__in=some)).exists():
-                    Check.objects.filter(run__in=skipped.values("run")).update(**asked)
-                    skipped.delete()
             own = asked | {"scope": each.scope, "run_id": each.run_id}
             pages = StoredPage.objects.bulk_create(
                 StoredPage(url=url, due_at=now, cost=settings.SELTZ_PAGE_PRICE, **own)
                 for url in urls
             )
+            waking.wake_skipping(pages)
             checks.append(Check(waits_for=pages[-1] if pages else None, **own))
         Check.objects.bulk_create(
             checks,

@@ -1,7 +1,7 @@
 from runs.models.attempt import Attempt, Downtime
 from runs.models.batch import Batch, BatchKind, Slice
 from runs.models.drawing import RunDrawing
-from runs.models.evidence import Check, ClaimExcerpts, Review, SkippedPage, StoredPage
+from runs.models.evidence import Check, ClaimExcerpts, Review, SkippedPage, StoredPage, Wakeup
 from runs.models.follow_up import FollowUp
 from runs.models.notification import Delivery, Destination, Notification
 from runs.models.project import Project, Work
@@ -76,5 +76,6 @@ __all__ = [
     "Trouble",
     "Urgency",
     "User",
+    "Wakeup",
     "Work",
 ]

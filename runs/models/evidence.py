@@ -74,6 +74,16 @@ class SkippedPage(models.Model):
         indexes = [models.Index(fields=["url", "scope"], name="skipped_by_address")]
 
 
+class Wakeup(models.Model):
+    """Pages that concern too many checks to wake in one write. See `evidence.waking`."""
+
+    page_ids = models.JSONField()
+    last_skipped_id = models.BigIntegerField(
+        null=True,
+        help_text="Wake those that had skipped them by then. If empty, those that wait for them.",
+    )
+
+
 class Check(models.Model):
     run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="source_check")
     scope = models.CharField(max_length=30)

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from runs.accounts import jobs as invitations
 from runs.accounts import resets
 from runs.core import release
+from runs.evidence import waking
 from runs.evidence.jobs import count, fetch, match, start
+from runs.models import Wakeup
 from runs.notifications import jobs as notifications
 from runs.research import drawing, indexing
 from runs.research import jobs as research
@@ -47,6 +49,7 @@ SELTZ_JOBS: dict[str, Job | LongJob] = {
 }
 JOBS = SELTZ_JOBS | {
     "match": Job(match.is_due, match.match_next),
+    "wake-checks": Job(lambda: Wakeup.objects.exists(), waking.wake_next),
     "tables": Job(tables.is_due, tables.step),
     "release": Job(lambda: release.unfinished().exists(), release.continue_next),
     "schedules": Job(lambda: schedules.due().exists(), schedules.fire_next),

@@ -13,9 +13,9 @@ from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 
 from runs.core import spending
-from runs.evidence import checks
+from runs.evidence import checks, waking
 from runs.evidence.jobs import count, fetch, ledger, match
-from runs.models import Batch, Check, Run, StoredPage
+from runs.models import Batch, Check, Run, StoredPage, Wakeup
 from runs.seltz import errors
 from runs.tables import checking
 from tests.conftest import fresh, together
@@ -292,3 +292,22 @@ def test_a_run_with_many_pages_is_started_in_parts(finished, page, tick, monkeyp
     assert paid() == 5 * CENT and fresh(run).check_reserved == 0
     page.post(f"/runs/{run.id}/check/"), tick(times=2)
     assert paid() == 8 * CENT and "for $0.01" in page.get(run.get_absolute_url()).text
+
+
+@pytest.mark.parametrize("retry", [(), ("402",)], ids=["fetched", "fails again"])
+def test_a_page_that_many_rows_cite_wakes_them_a_few_at_a_time(
+    table, page, tick, seltz, monkeypatch, retry
+):
+    path, runs = table(*[urls("a", 1)] * 7)
+    seltz.fail("fetch", "402", *retry)
+    page.post(path), tick(times=3)
+    monkeypatch.setattr(waking, "CHECKS_AT_ONCE", 2)
+    page.post(f"/runs/{runs[0].id}/check/")
+    under_way = Check.objects.exclude(asked_at=None)
+    assert under_way.count() == 2
+    waking.wake_next(), waking.wake_next(), match_all()
+    fetch.fetch_all()
+    assert under_way.filter(waits_for=None).count() == 2
+    match_all(), tick(times=3)
+    assert {verdict(run) for run in runs} == {"unavailable" if retry else "found"}
+    assert not under_way.exists() and not Wakeup.objects.exists()

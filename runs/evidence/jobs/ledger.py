@@ -9,8 +9,9 @@ from django.utils import timezone
 from runs.core import permissions
 from runs.core.backoff import backoff
 from runs.core.lock import mark_changed, write_lock
+from runs.evidence import waking
 from runs.evidence.jobs import failures
-from runs.models import Check, SeltzHealth, StoredPage
+from runs.models import SeltzHealth, StoredPage
 from runs.models.evidence import LAST_TIMEOUT
 from runs.results import links
 from runs.seltz import errors
@@ -68,14 +69,16 @@ def claim(due: QuerySet[StoredPage], lasting: timedelta) -> list[StoredPage]:
     return pages
 
 
-def withdraw(pages: QuerySet[StoredPage], why: str) -> None:
+def withdraw(pages: QuerySet[StoredPage], why: str) -> int:
     """Of these, what is not fetched yet will not be, unless someone checks the sources again."""
     with write_lock():
-        waiting = pages.filter(due_at__isnull=False)
-        Check.objects.filter(waits_for__in=waiting).update(waits_for=None)
+        ids = list(pages.filter(due_at__isnull=False).values_list("id", flat=True))
+        waiting = StoredPage.objects.filter(pk__in=ids)
         waiting.filter(is_sent=False).update(cost=F("lost_cost"))
-        if waiting.update(due_at=None, error=why):
-            mark_changed()
+        waiting.update(due_at=None, error=why)
+        waking.wake_waiting(ids)
+        mark_changed()
+    return len(ids)
 
 
 def record(pages: list[StoredPage], replies: dict[str, Fetched], error: errors.SeltzError) -> None:
@@ -92,9 +95,7 @@ def record(pages: list[StoredPage], replies: dict[str, Fetched], error: errors.S
 
 def _wake_checks(pages: list[StoredPage]) -> None:
     now = StoredPage.objects.filter(pk__in=[page.pk for page in pages]).values_list("id", "due_at")
-    settled = [pk for pk, due_at in now if due_at is None]
-    if Check.objects.filter(waits_for__in=settled).update(waits_for=None):
-        mark_changed()
+    waking.wake_waiting([pk for pk, due_at in now if due_at is None])
 
 
 def _record_reply(page: StoredPage, reply: Fetched, failure: str) -> None:
