@@ -3,8 +3,7 @@
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from runs.core import lifecycle, permissions
-from runs.core.lock import write_lock
+from runs.core import lifecycle, permissions, slices
 from runs.models import ACTIVE, Run, User
 
 
@@ -18,14 +17,18 @@ def cancel(run_id: int, user: User) -> Run:
 
 
 def cancel_all(runs: QuerySet[Run], user: User) -> int:
-    with write_lock():
-        now = timezone.now()
-        count = lifecycle.update(
-            runs.filter(status__in=ACTIVE, cancel_asked_at=None),
-            cancel_asked_at=now,
-            cancel_due_at=now,
-            cancelled_by=user,
-            check_reserved=0,  # Even if it finishes first, nothing more is spent on it.
-        )
-        lifecycle.cancel_unsent(runs)
+    """For many runs, call it without the write lock, which it then takes for a slice at a time."""
+    return slices.change(runs.filter(status__in=ACTIVE), lambda part: _cancel(part, user))
+
+
+def _cancel(runs: QuerySet[Run], user: User) -> int:
+    now = timezone.now()
+    count = lifecycle.update(
+        runs.filter(cancel_asked_at=None),
+        cancel_asked_at=now,
+        cancel_due_at=now,
+        cancelled_by=user,
+        check_reserved=0,  # Even if it finishes first, nothing more is spent on it.
+    )
+    lifecycle.cancel_unsent(runs)
     return count

@@ -129,9 +129,8 @@ def stop_unsent(user: User, schedule: Schedule) -> None:
 
 def drop_held(schedule: Schedule) -> None:
     """What is still held when the next slot comes is outdated."""
-    with write_lock():
-        held = release.held(Run.objects.filter(attempt=None))
-        cancel.cancel_all(held.filter(schedule=schedule), schedule.owner)
-        for batch in schedule.batches.filter(pk__in=held.values("batch")):
-            batches.stop(schedule.owner, batch, cancel_under_way=False)
-            cancel.cancel_all(batch.runs.filter(status=Status.QUEUED, attempt=None), schedule.owner)
+    held = release.held(Run.objects.filter(attempt=None))
+    cancel.cancel_all(held.filter(schedule=schedule), schedule.owner)
+    for batch in schedule.batches.filter(pk__in=held.values("batch")):
+        batches.stop(schedule.owner, batch, cancel_under_way=False)
+        cancel.cancel_all(batch.runs.filter(status=Status.QUEUED, attempt=None), schedule.owner)

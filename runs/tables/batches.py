@@ -143,9 +143,10 @@ def stop(user: User, batch: Batch, cancel_under_way: bool) -> Batch:
 def drop_waiting(batch: Batch) -> bool:
     """Some of the answers that wait for a run. True if there were any."""
     waiting = batch.answers.filter(is_waiting=True).order_by()
-    rows = dict(waiting.values_list("id", "row")[:DROPS_AT_ONCE])
-    lifecycle.outdate_rows(Row.objects.filter(pk__in=rows.values()))
-    return bool(Answer.objects.filter(pk__in=rows).update(is_waiting=False))
+    with write_lock():
+        rows = dict(waiting.values_list("id", "row")[:DROPS_AT_ONCE])
+        lifecycle.outdate_rows(Row.objects.filter(pk__in=rows.values()))
+        return bool(Answer.objects.filter(pk__in=rows).update(is_waiting=False))
 
 
 def resume(user: User, batch: Batch) -> Batch:

@@ -50,14 +50,11 @@ def _slices() -> QuerySet[Slice]:
 def _wind_down() -> None:
     """A little more of the batches that were stopped."""
     for batch in _dropping():
-        with write_lock():
-            batches.drop_waiting(batch)
+        batches.drop_waiting(batch)
     if ids := list(_stopped().values_list("id", "batch")[:CANCELS_AT_ONCE]):
         batch = Batch.objects.get(pk=ids[0][1])
         runs = _stopped().filter(pk__in=[pk for pk, batch_id in ids if batch_id == batch.pk])
-        with write_lock():
-            still = Run.objects.filter(pk__in=list(runs.values_list("id", flat=True)))
-            cancel.cancel_all(still, batch.stopped_by or batch.owner)
+        cancel.cancel_all(runs, batch.stopped_by or batch.owner)
 
 
 def _outdated() -> QuerySet[Table]:

@@ -1,12 +1,12 @@
 """Before any job runs after a silence or a restore: keep work from being paid for twice."""
 
+from collections.abc import Callable
 from datetime import datetime, timedelta
 
 from django.db.models import Q
 from django.utils import timezone
 
-from runs.core import lifecycle
-from runs.core.lock import write_lock
+from runs.core import lifecycle, slices
 from runs.evidence.jobs import ledger
 from runs.models import Hold, Run, SeltzHealth, Status, StoredPage
 from runs.schedules import jobs as schedules
@@ -36,19 +36,37 @@ def check_for_restore(seltz: SeltzHealth) -> None:
     """What a backup holds as queued may have been cancelled since, and no listing can tell."""
     if seltz.database_identity == (identity := downtime.database_identity()):
         return
-    with write_lock():
-        if _is_restored(SeltzHealth.load(), identity):
-            checking.slices().delete()  # Their pages may have been paid for since.
-            tables.settle_after_restore()
-            after_silence(timezone.now())
-            tables.settle_after_restore()  # Again, for the refreshes that were overdue.
-            downtime.record(Run.objects.all())
-            holds.hold_all(Hold.RESTORED)
-            # Their checks may have been paid for since. A held run's waits with it for a person.
-            sent = Run.objects.exclude(status=Status.QUEUED, attempt=None)
-            lifecycle.update(sent.filter(check_reserved__gt=0), check_reserved=0)
-            ledger.withdraw(StoredPage.objects.all(), "A backup was restored before it was fetched")
-        SeltzHealth.change(database_identity=identity)
+    # The identity is stored last. Until then no tick starts a job, and a crash begins this anew.
+    for step in _AFTER_RESTORE:
+        if not _is_restored(SeltzHealth.load(), identity):
+            break  # It is no backup, or another worker has been through every step.
+        step()
+    SeltzHealth.change(database_identity=identity)
+
+
+def _drop_waiting_checks() -> None:
+    """They may have been paid for since. A held run's check waits with it for a person."""
+    sent = Run.objects.filter(check_reserved__gt=0).exclude(status=Status.QUEUED, attempt=None)
+    slices.change(sent, lambda part: lifecycle.update(part, check_reserved=0))
+
+
+def _drop_waiting_pages() -> None:
+    waiting = StoredPage.objects.filter(due_at__isnull=False)
+    why = "A backup was restored before it was fetched"
+    slices.change(waiting, lambda part: ledger.withdraw(part, why))
+
+
+# Each takes the write lock only briefly, and is safe to repeat.
+_AFTER_RESTORE: list[Callable[[], object]] = [
+    lambda: checking.slices().delete(),  # Their pages may have been paid for since.
+    tables.settle_after_restore,
+    lambda: after_silence(timezone.now()),
+    tables.settle_after_restore,  # Again, for the refreshes that were overdue.
+    lambda: downtime.record(Run.objects.all()),
+    lambda: holds.hold_all(Hold.RESTORED),
+    _drop_waiting_checks,
+    _drop_waiting_pages,
+]
 
 
 def _is_restored(seltz: SeltzHealth, identity: str) -> bool:
