@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from runs import exactjson
-from runs.core import lifecycle, permissions, submit
+from runs.core import lifecycle, permissions, spending, submit
 from runs.core.lock import write_lock
 from runs.models import OwnError, Run, Status, User
 from runs.schemas import check, response_format
@@ -33,6 +33,7 @@ def create_run(user: User, sent: contract.Create, idempotency_key: str | None) -
     except LookupError as error:
         raise errors.InvalidRequest(f"`project`: {error}") from None
     key = submit.submission_key("api", user.pk, idempotency_key) if idempotency_key else None
+    spending.read_ahead(user, project)
     with write_lock():
         run, is_new = submit.submit(user, replace(asked, project=project), key, from_api=True)
         if is_new and fault:

@@ -29,7 +29,7 @@ _has_turn = ContextVar("has_turn", default=False)
 @contextmanager
 def write_lock() -> Iterator[None]:
     """A transaction that no other writer overlaps. It nests. Never call Seltz inside."""
-    if _changes.get(None) is not None:
+    if is_held():
         yield
         return
     token, taken_at = _changes.set(changes := list[bool]()), None
@@ -44,6 +44,11 @@ def write_lock() -> Iterator[None]:
         _changes.reset(token)
         if taken_at and (held := time.perf_counter() - taken_at) > LONG_SECONDS:
             log.warning("The write lock was held for %d ms by %s", held * 1000, _holder())
+
+
+def is_held() -> bool:
+    """By this thread."""
+    return _changes.get(None) is not None
 
 
 def mark_changed() -> None:

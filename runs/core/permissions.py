@@ -46,17 +46,37 @@ def _private_without(user_id: int) -> QuerySet[Project, tuple[int]]:
     return private.order_by("id").values_list("id")
 
 
+def hidden_batches(user: User) -> tuple[int, ...]:
+    """The ids of those that have just moved into a hidden project, ahead of some of their runs."""
+    if user.hidden_batches is None:
+        found = _lagging_in(hidden) if (hidden := hidden_projects(user)) else []
+        user.hidden_batches = tuple(batch_id for (batch_id,) in found)
+    return user.hidden_batches
+
+
+@prepared
+def _lagging_in(project_ids: tuple[int, ...]) -> QuerySet[Batch, tuple[int]]:
+    lagging = Batch.objects.filter(has_lagging_runs=True, table__project__in=project_ids)
+    return lagging.values_list("id")
+
+
 def prepared_for(make: Callable[..., QuerySet[Any, R]]) -> Callable[..., list[R]]:
     """`prepared`, for a query whose first argument is a person. It is kept apart for each set of
-    hidden projects, and must depend on nothing else about them."""
+    hidden work, and must depend on nothing else about them."""
     fetch = prepared(lambda hidden, user, *arguments: make(user, *arguments))
-    return lambda user, *arguments: fetch(hidden_projects(user), user, *arguments)
+    return lambda user, *arguments: fetch(
+        (hidden_projects(user), hidden_batches(user)), user, *arguments
+    )
 
 
 def visible(user: User, among: QuerySet[M], project: str = "project") -> QuerySet[M]:
     """`project` is the path from their model to its project."""
-    hidden = hidden_projects(user)
-    return among.exclude(**{f"{project}__in": hidden}) if hidden else among
+    if not (hidden := hidden_projects(user)):
+        return among
+    is_of_run = project == ("project" if among.model is Run else "run__project")
+    if is_of_run and (moving := hidden_batches(user)):
+        among = among.exclude(**{f"{project.removesuffix('project')}batch__in": moving})
+    return among.exclude(**{f"{project}__in": hidden})
 
 
 def projects(user: User) -> QuerySet[Project]:

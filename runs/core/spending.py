@@ -1,19 +1,48 @@
 """Estimated spending, and the monthly limits on it. A queued run counts from its submission."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
 
 from django.conf import settings
-from django.db.models import F, QuerySet, Sum
+from django.db.models import Max, QuerySet, Subquery, Sum
 from django.utils import timezone
 
+from runs.core import lock
 from runs.core.refusal import Refused
 from runs.models import Batch, Project, Run, StoredPage, Team, User
+
+Payer = User | Project | None
+"""Whose spending a limit counts. None is the whole team."""
+Bought = QuerySet[Run] | QuerySet[StoredPage]
 
 
 class OverLimit(Refused):
     pass
+
+
+@dataclass(frozen=True, slots=True)
+class Subtotal:
+    """The cost of some runs or pages, as it stood when the newest of their kind was `last_id`."""
+
+    rows: Bought
+    amount: Decimal
+    last_id: int | None
+
+    @classmethod
+    def of(cls, rows: Bought) -> "Subtotal":
+        # In one statement, so that both are of the same moment.
+        newest = Subquery(rows.model.objects.order_by("-id").values("id")[:1])
+        found = rows.aggregate(amount=Sum("cost", default=0), last_id=Max(newest))
+        return cls(rows, found["amount"], found["last_id"])
+
+    def now(self) -> Decimal:
+        """With what has been bought since, which always has a higher id."""
+        if self.last_id is None:
+            return total(self.rows)
+        newer = self.rows.model.objects.filter(pk__gt=self.last_id).values_list("id", flat=True)
+        return self.amount + total(self.rows.filter(pk__in=list(newer)))
 
 
 def price(effort: str) -> Decimal:
@@ -39,33 +68,48 @@ def pages_in(month: date) -> QuerySet[StoredPage]:
     return StoredPage.objects.filter(asked_at__gte=start, asked_at__lt=end)
 
 
-def total(paid_for: QuerySet[Run] | QuerySet[StoredPage]) -> Decimal:
+def total(paid_for: Bought) -> Decimal:
     return paid_for.aggregate(sum=Sum("cost"))["sum"] or Decimal(0)
 
 
 def spent(by: User | None) -> Decimal:
     """This month, by one person or by the whole team."""
+    return sum(map(total, _bought(by)), _reserved(by))
+
+
+def spent_on(project: Project) -> Decimal:
+    """In all its time, with what is reserved."""
+    return sum(map(total, _bought(project)), _reserved(project))
+
+
+def _bought(payer: Payer) -> tuple[Bought, ...]:
+    if isinstance(payer, Project):
+        return Run.objects.filter(project=payer), StoredPage.objects.filter(run__project=payer)
     runs, pages = runs_in(this_month()), pages_in(this_month())
-    if by:
-        runs, pages = runs.filter(owner=by), pages.filter(asked_by=by)
-    return total(runs) + total(pages) + reserved(by)
+    return (runs.filter(owner=payer), pages.filter(asked_by=payer)) if payer else (runs, pages)
+
+
+def _reserved(payer: Payer) -> Decimal:
+    if not isinstance(payer, Project):
+        return reserved(payer)
+    batches = Batch.objects.filter(table__project=payer).aggregate(sum=Sum("reserved", default=0))
+    return Decimal(batches["sum"]) + _reserved_for_checks("project")[payer.pk]
 
 
 def reserved(by: User | None) -> Decimal:
     batches = Batch.objects.filter(reserved__gt=0, **({"owner": by} if by else {}))
-    for_checks = sum(
-        amount for owner, amount in reserved_for_checks().items() if not by or owner == by.pk
-    )
+    by_owner = _reserved_for_checks("owner")
+    for_checks = by_owner[by.pk] if by else sum(by_owner.values())
     return (batches.aggregate(sum=Sum("reserved"))["sum"] or Decimal(0)) + for_checks
 
 
-def reserved_for_checks() -> dict[int, Decimal]:
-    """By the owner's id."""
+def _reserved_for_checks(by: str) -> dict[int, Decimal]:
+    """By the id of the owner or the project."""
     totals = defaultdict[int, Decimal](Decimal)
     # Grouped by status first, so that the database reads only the index of these runs.
-    runs = Run.objects.filter(check_reserved__gt=0).values_list("status", "owner")
-    for _, owner, amount in runs.annotate(Sum("check_reserved")):
-        totals[owner] += amount
+    runs = Run.objects.filter(check_reserved__gt=0).values_list("status", by)
+    for _, key, amount in runs.annotate(Sum("check_reserved")):
+        totals[key] += amount
     return totals
 
 
@@ -73,28 +117,47 @@ def limit_of(user: User, team: Team) -> Decimal | None:
     return team.person_limit if user.monthly_limit is None else user.monthly_limit
 
 
-def spent_on(project: Project) -> Decimal:
-    """In all its time, with what is reserved."""
-    runs = Run.objects.filter(project=project).aggregate(sum=Sum(F("cost") + F("check_reserved")))
-    batches = Batch.objects.filter(table__project=project).aggregate(sum=Sum("reserved"))
-    pages = total(StoredPage.objects.filter(run__project=project))
-    return Decimal(runs["sum"] or 0) + Decimal(batches["sum"] or 0) + pages
+def read_ahead(user: User, project: Project | None) -> None:
+    """Just before taking the write lock to spend. A busy month takes long to add up, and after
+    this the next `require_room` adds only what has been bought since."""
+    if not lock.is_held():
+        limits = _limits(user, project)
+        user.subtotals = {payer: list(map(Subtotal.of, _bought(payer))) for payer in limits}
 
 
 def require_room(user: User, cost: Decimal, project: Project | None) -> None:
     """Binding only inside `write_lock`, where nobody else can spend meanwhile."""
-    if project:
-        _require_room_in(Project.objects.get(pk=project.pk), cost)
-    team = Team.load()
-    for whose, limit, by in (
-        (f"{user}’s", limit_of(user, team), user),
-        ("the team’s", team.team_limit, None),
-    ):
-        if limit is not None and cost > (left := max(limit - spent(by), Decimal(0))):
+    project = project and Project.objects.get(pk=project.pk)
+    ahead, user.subtotals = user.subtotals or {}, None
+    require_open(project)
+    for payer, limit in _limits(user, project).items():
+        if payer in ahead:
+            bought = [subtotal.now() for subtotal in ahead[payer]]
+        else:
+            bought = [total(rows) for rows in _bought(payer)]
+        if cost > (left := max(limit - sum(bought) - _reserved(payer), Decimal(0))):
             raise OverLimit(
-                f"This costs about ${cost:,.2f}, and ${left:,.2f} is left of {whose} monthly limit "
-                f"of ${limit:,.2f}. Nothing was spent. An admin can raise the limit."
+                f"This costs about ${cost:,.2f}, and ${left:,.2f} is left of {_told(payer, limit)}"
             )
+
+
+def _limits(user: User, project: Project | None) -> dict[Payer, Decimal]:
+    team = Team.load()
+    limits: dict[Payer, Decimal | None] = {project: project.budget} if project else {}
+    limits |= {user: limit_of(user, team), None: team.team_limit}
+    return {payer: limit for payer, limit in limits.items() if limit is not None}
+
+
+def _told(payer: Payer, limit: Decimal) -> str:
+    """Which limit it is, and who can raise it."""
+    if isinstance(payer, Project):
+        return (
+            f"the budget of “{payer}”. Nothing was spent. {payer.owner} or an admin can raise it."
+        )
+    return (
+        f"{payer or 'the team'}’s monthly limit of ${limit:,.2f}. Nothing was spent. "
+        "An admin can raise the limit."
+    )
 
 
 def require_open(project: Project | None) -> None:
@@ -102,15 +165,4 @@ def require_open(project: Project | None) -> None:
         raise OverLimit(
             f"The project “{project}” is archived, so nothing was spent. "
             f"{project.owner} or an admin can restore it."
-        )
-
-
-def _require_room_in(project: Project, cost: Decimal) -> None:
-    require_open(project)
-    if project.budget is not None and cost > (
-        left := max(project.budget - spent_on(project), Decimal(0))
-    ):
-        raise OverLimit(
-            f"This costs about ${cost:,.2f}, and ${left:,.2f} is left of the budget of "
-            f"“{project}”. Nothing was spent. {project.owner} or an admin can raise it."
         )

@@ -6,7 +6,7 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from runs.core import guard, permissions
+from runs.core import guard, permissions, spending
 from runs.core.http import Request
 from runs.evidence import checks, current, reading, reviews
 from runs.evidence.assessment import Assessment
@@ -26,6 +26,7 @@ def check_run(request: Request, run_id: int) -> HttpResponse:
         checks.start(request.user, run, estimate)
         return run
 
+    spending.read_ahead(request.user, run.project)
     return guard.press(request, start, lambda: guard.price(estimate.cost))
 
 

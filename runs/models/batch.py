@@ -1,4 +1,7 @@
+import json
+import zlib
 from decimal import Decimal
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -42,9 +45,15 @@ class Batch(models.Model):
         User, models.PROTECT, null=True, related_name="+", help_text="Until none of it is held."
     )
     final_counts = models.JSONField(null=True, help_text="Of its runs, soon after it has ended.")
+    has_lagging_runs = models.BooleanField(default=False, help_text="See `tables.catch_up`.")
 
     class Meta:
         verbose_name_plural = "batches"
+        indexes = [
+            models.Index(
+                fields=["table"], condition=models.Q(has_lagging_runs=True), name="batch_lagging"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} of {self.table}"
@@ -65,4 +74,12 @@ class Slice(models.Model):
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="slices")
     number = models.PositiveIntegerField(help_text="Lowest first, so that batches take turns.")
-    items = models.JSONField()
+    packed = models.BinaryField(help_text="Its items, as compressed JSON.")
+
+    @staticmethod
+    def pack(items: list[Any]) -> bytes:
+        return zlib.compress(json.dumps(items).encode(), 1)
+
+    @property
+    def items(self) -> list[Any]:
+        return list(json.loads(zlib.decompress(self.packed)))

@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from runs import exactjson
-from runs.models.project import Work
+from runs.models.project import Project, Work
 from runs.models.schema import Schema
 from runs.models.user import User
 from runs.seltz.envelope import Envelope, Output
@@ -171,6 +171,10 @@ class Run(Work):
 
     def get_absolute_url(self) -> str:
         return reverse("run", args=[self.id])
+
+    def current_project(self) -> Project | None:
+        """A row's run goes by its table, which moves ahead of it."""
+        return self.batch.table.current_project() if self.batch else super().current_project()
 
     def predecessor(self) -> "Run | None":
         """The nearest run with a result that this one repeats."""

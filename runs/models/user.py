@@ -38,6 +38,10 @@ class User(AbstractUser):
 
     hidden_projects: tuple[int, ...] | None = None
     """Kept by `permissions.hidden_projects`."""
+    hidden_batches: tuple[int, ...] | None = None
+    """Kept by `permissions.hidden_batches`."""
+    subtotals: dict[object, Any] | None = None
+    """Kept by `spending.read_ahead`."""
 
     class Meta(AbstractUser.Meta):
         constraints = [

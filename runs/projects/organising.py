@@ -12,9 +12,10 @@ from runs.core import permissions
 from runs.core.ids import parse_id
 from runs.core.lock import mark_changed, write_lock
 from runs.core.refusal import Refused
-from runs.models import Answer, Project, Run, SavedQuestion, Schedule, ShareLink, Table, User
+from runs.models import Answer, Batch, Project, Run, SavedQuestion, Schedule, ShareLink, Table, User
 from runs.projects import changes
 from runs.sharing import public_links
+from runs.tables import catch_up
 
 Item = Run | Table | SavedQuestion | Schedule
 MAX_ITEMS = 500
@@ -76,15 +77,17 @@ class Group:
     def items(self) -> list[Item]:
         return [*self.tables, *self.schedules, *self.questions, *self.runs]
 
-    def all_runs(self) -> QuerySet[Run]:
-        answers = Answer.objects.filter(row__table__in=self.tables).values("run")
-        ids = [run.pk for run in self.runs]
-        return Run.objects.filter(
-            Q(pk__in=ids) | Q(batch__table__in=self.tables) | Q(pk__in=answers)
+    def single_runs(self) -> QuerySet[Run]:
+        """Those of no batch, among them the imported runs that its tables took as answers."""
+        answers = Answer.objects.filter(
+            row__table__in=self.tables, run__isnull=False, run__batch=None
         )
+        ids = {*(run.pk for run in self.runs), *answers.values_list("run", flat=True).order_by()}
+        return Run.objects.filter(pk__in=ids)
 
     def open_links(self) -> QuerySet[ShareLink]:
-        shared = Q(run__in=self.all_runs()) | Q(table__in=self.tables)
+        of_tables = Q(table__in=self.tables) | Q(run__batch__table__in=self.tables)
+        shared = of_tables | Q(run__in=self.single_runs())
         return ShareLink.objects.filter(shared, revoked_at=None, expires_at__gt=timezone.now())
 
 
@@ -131,10 +134,11 @@ def move(user: User, items: list[Item], project: Project | None) -> tuple[int, i
             _require_own(user, moving, "move")
         entering = group.open_links().exclude(run__project=project).exclude(table__project=project)
         revoked = public_links.revoke(entering) if is_private else 0
-        group.all_runs().update(project=project, revision=F("revision") + 1)
+        group.single_runs().update(project=project, revision=F("revision") + 1)
         _among(Table, group.tables).update(
             project=project, revision=F("revision") + 1, version=F("version") + 1
         )
+        catch_up.begin(Batch.objects.filter(table__in=group.tables))
         _among(Schedule, group.schedules).update(project=project)
         _among(SavedQuestion, group.questions).update(project=project)
         mark_changed()

@@ -39,14 +39,15 @@ def fire_next() -> bool:
 
 
 def _fire(schedule: Schedule) -> None:
-    obstacle, plan = _obstacle(schedule), None
+    obstacle, start = _obstacle(schedule), None
     if not obstacle:
         work.drop_held(schedule)
         if schedule.table:
             schedule.table.refresh_from_db()
             batches.require_unchanged(schedule.table)
         try:
-            plan = work.plan(schedule)
+            if (plan := work.plan(schedule)) is None or plan.paid:
+                start = work.starter(schedule.owner, schedule, plan, schedule.next_day)
         except Refused as refusal:
             obstacle = str(refusal)
     with write_lock():
@@ -58,8 +59,8 @@ def _fire(schedule: Schedule) -> None:
             return
         try:
             # The last one may still wait, perhaps for Seltz to come back.
-            if not work.is_under_way(current) and (plan is None or plan.paid):
-                work.start(current.owner, current, plan, current.next_day)
+            if start and not work.is_under_way(current):
+                start()
         except spending.OverLimit:
             _pause(current, slots.AT_LIMIT)
         slots.plan(current, timezone.now() + MIN_INTERVAL)
@@ -120,13 +121,13 @@ def digest_next() -> bool:
         return False
     digest = Digest.objects.filter(batch=batch).first() or Digest(batch=batch)
     began_at = digest.last_row
-    has_read = digests.read_on(digest, batch.schedule)
+    # After its last rows. It has ended, so counting its runs needs no lock.
+    counts = None if digests.read_on(digest, batch.schedule) else progress.of(batch)
     with write_lock():
-        if has_read:
+        if counts is None:
             if not Digest.objects.filter(batch=batch, last_row__gt=began_at).exists():
                 digest.save()
         elif (schedule := Schedule.objects.filter(batches=batch).first()) and tables.close(batch):
-            counts = progress.of(batch)
             if message := digests.message(digest, schedule, counts):
                 alerts.tell(schedule, message)
             if counts.done or counts.failed:

@@ -141,9 +141,10 @@ def edit(request: Request, schedule_id: int) -> HttpResponse:
 def run_now(request: Request, schedule_id: int) -> HttpResponse:
     permissions.require_manager(request.user, schedule := _find(request, schedule_id), "run")
     plan = work.plan(schedule)
+    start = work.starter(request.user, schedule, plan, None)
     return guard.press(
         request,
-        lambda: work.run_now(request.user, _find(request, schedule_id), plan),
+        lambda: work.run_now(request.user, _find(request, schedule_id), plan, start),
         lambda: guard.price(work.price(schedule, plan)),
     )
 

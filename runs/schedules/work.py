@@ -1,5 +1,6 @@
 """What a schedule pays for: one run, or one refresh of its table."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -84,9 +85,17 @@ def has_fired(schedule: Schedule, day: date) -> bool:
     return Run.objects.filter(submission_key=slot_key(schedule, day)).exists()
 
 
-def start(user: User, schedule: Schedule, plan: Plan | None, slot: date | None) -> Run | Batch:
+def starter(
+    user: User, schedule: Schedule, plan: Plan | None, slot: date | None
+) -> Callable[[], Run | Batch]:
+    """Does the slow part now, and returns what to call under the write lock."""
     if plan:
-        return batches.start(user, plan, schedule=schedule, slot=slot)
+        return batches.starter(user, plan, schedule=schedule, slot=slot)
+    spending.read_ahead(user, schedule.project)
+    return lambda: _ask_again(user, schedule, slot)
+
+
+def _ask_again(user: User, schedule: Schedule, slot: date | None) -> Run:
     origin, previous = schedule.run, history(schedule).filter(status=Status.COMPLETED).first()
     asked = submit.RunRequest(
         origin.body.query,
@@ -101,7 +110,9 @@ def start(user: User, schedule: Schedule, plan: Plan | None, slot: date | None) 
     return submit.submit(user, asked, key, schedule=schedule)[0]
 
 
-def run_now(user: User, schedule: Schedule, plan: Plan | None) -> Run | Batch:
+def run_now(
+    user: User, schedule: Schedule, plan: Plan | None, start: Callable[[], Run | Batch]
+) -> Run | Batch:
     """Besides its slots, and from the allowance of whoever asks."""
     permissions.require_manager(user, schedule, "run")
     with write_lock():
@@ -109,7 +120,7 @@ def run_now(user: User, schedule: Schedule, plan: Plan | None) -> Run | Batch:
             raise Refused("Nothing was spent: its last run has not ended. Wait for that one.")
         if plan and not plan.paid:
             raise Refused("Nothing was spent: the table has no row to ask about just now.")
-        return start(user, schedule, plan, None)
+        return start()
 
 
 def lower_budgets(schedule: Schedule) -> None:

@@ -23,12 +23,11 @@ from runs.models import (
     Run,
     Schema,
     Slice,
-    Status,
     Table,
     User,
 )
 from runs.search import documents
-from runs.tables import rebuild
+from runs.tables import catch_up, rebuild
 from runs.tables.plan import Plan
 
 SLICE_SIZE = 200
@@ -43,11 +42,17 @@ def starter(user: User, plan: Plan, trial: bool = False, **fields: Any) -> Calla
     """`start`, for a caller that takes the lock itself. What grows with the rows is done now."""
     permissions.require_submitter(user)
     permissions.require_manager(user, plan.table, "change")
-    items, cost = _items(plan, trial), plan.cost(trial)
-    return lambda: _record(user, plan, cost, items, is_trial=trial, **fields)
+    parts, cost = pack(_items(plan, trial)), plan.cost(trial)
+    spending.read_ahead(user, plan.table.project)
+    return lambda: _record(user, plan, cost, parts, is_trial=trial, **fields)
 
 
-def _record(user: User, plan: Plan, cost: Decimal, items: list[Any], **fields: Any) -> Batch:
+def pack(items: list[Any]) -> list[bytes]:
+    """For `create`. It is slow for many, so call it before taking the write lock."""
+    return [Slice.pack(items[at : at + SLICE_SIZE]) for at in range(0, len(items), SLICE_SIZE)]
+
+
+def _record(user: User, plan: Plan, cost: Decimal, parts: list[bytes], **fields: Any) -> Batch:
     table = plan.table
     with write_lock():
         if table.pk:
@@ -68,7 +73,7 @@ def _record(user: User, plan: Plan, cost: Decimal, items: list[Any], **fields: A
         fields["check_budgets"] = {
             str(key): str(budget) for key, budget in plan.check_budgets.items() if budget
         }
-        return create(user, table, plan.kind, cost, items, **fields)
+        return create(user, table, plan.kind, cost, parts, **fields)
 
 
 def require_unchanged(table: Table) -> None:
@@ -83,13 +88,7 @@ def require_unchanged(table: Table) -> None:
 
 
 def create(
-    user: User,
-    table: Table,
-    kind: str,
-    cost: Decimal,
-    items: list[Any],
-    size: int = SLICE_SIZE,
-    **fields: Any,
+    user: User, table: Table, kind: str, cost: Decimal, parts: list[bytes], **fields: Any
 ) -> Batch:
     with write_lock():
         spending.require_room(user, cost, table.current_project())
@@ -97,8 +96,7 @@ def create(
             table=table, owner=user, kind=kind, reserved=cost, to_announce=True, **fields
         )
         Slice.objects.bulk_create(
-            Slice(batch=batch, number=number, items=items[at : at + size])
-            for number, at in enumerate(range(0, len(items), size))
+            Slice(batch=batch, number=number, packed=part) for number, part in enumerate(parts)
         )
         changed(table)
     return batch
@@ -115,8 +113,10 @@ def search(user: User, table: Table, asked: submit.RunRequest) -> Batch:
     permissions.require_manager(user, table, "change")
     with write_lock():
         require_unchanged(table)
-        batch = create(user, table, BatchKind.SEARCH, Decimal(0), [])
-        submit.submit_all(user, [replace(asked, project=table.project)], batch=batch)
+        batch = create(user, table, BatchKind.SEARCH, asked.price, [])
+        submit.submit_reserved(user, [replace(asked, project=table.project)], batch=batch)
+        batch.reserved = Decimal(0)
+        batch.save(update_fields=["reserved"])
     return batch
 
 
@@ -132,8 +132,8 @@ def stop(user: User, batch: Batch, cancel_under_way: bool) -> Batch:
         being_sent = list(Attempt.objects.filter(run__batch=batch).values_list("run", flat=True))
         at_seltz = batch.runs.filter(status__in=AT_SELTZ).values_list("id", flat=True)
         under_way = Run.objects.filter(pk__in=[*being_sent, *at_seltz])
-        for runs in (under_way, batch.runs.filter(status=Status.COMPLETED)):
-            lifecycle.update(runs.filter(check_reserved__gt=0), check_reserved=0)
+        lifecycle.update(under_way.filter(check_reserved__gt=0), check_reserved=0)
+        catch_up.begin(Batch.objects.filter(pk=batch.pk))
         if cancel_under_way:
             cancel.cancel_all(under_way, user)
         changed(batch.table)

@@ -12,7 +12,7 @@ from runs.core.lock import write_lock
 from runs.evidence import budgets, checks
 from runs.models import Answer, Batch, BatchKind, Cell, Check, Run, Slice, Table, User
 from runs.models.prepared import prepared
-from runs.tables import batches
+from runs.tables import batches, catch_up
 
 RUNS_AT_ONCE = 5
 
@@ -49,7 +49,7 @@ def start(user: User, table: Table, wanted: Estimate) -> Batch:
     permissions.require_submitter(user)
     with write_lock():
         batches.require_unchanged(table)
-        return batches.create(user, table, BatchKind.CHECK, wanted.cost, wanted.runs)
+        return batches.create(user, table, BatchKind.CHECK, wanted.cost, batches.pack(wanted.runs))
 
 
 def slices() -> QuerySet[Slice]:
@@ -77,7 +77,7 @@ def take_in_next() -> bool:
             checks.start_reserved(part.batch.owner, wanted)
             batch.save(update_fields=["reserved"])
             if rest := part.items[done:]:
-                Slice.objects.filter(pk=part.pk).update(items=rest)
+                Slice.objects.filter(pk=part.pk).update(packed=Slice.pack(rest))
             else:
                 part.delete()
         Table.objects.filter(pk=batch.table_id).update(revision=F("revision") + 1)
@@ -109,11 +109,9 @@ def lower_budgets(table: Table) -> None:
     for batch in under_way.select_related("schedule"):
         for key in map(int, batch.check_budgets):
             budget = (batch.schedule and batch.schedule.check_budget) or own[key]
-            if budget < batch.check_budget(key):
-                batch.check_budgets[str(key)] = str(budget)
-                asked = batch.answers.filter(question_key=key).values("run")
-                budgets.lower(batch.runs.filter(pk__in=asked), budget)
+            batch.check_budgets[str(key)] = str(min(budget, batch.check_budget(key)))
         batch.save(update_fields=["check_budgets"])
+    catch_up.begin(under_way)
 
 
 _any_under_way = prepared(

@@ -12,7 +12,7 @@ from runs.core.lock import write_lock
 from runs.core.refusal import Refused
 from runs.models import Column, Question, Row, Run, Table, User
 from runs.research import placeholders
-from runs.tables import batches, checking, counts
+from runs.tables import batches, checking, counts, rebuild
 
 
 @contextmanager
@@ -36,8 +36,11 @@ def rename_column(user: User, column: Column, name: str) -> None:
         column.table.columns.filter(pk=column.pk).update(name=name)
         # The rows that were skipped for want of it say its name.
         if any(column.key in q.bindings.values() for q in column.table.questions.all()):
-            lacking = column.cells.filter(sort_text="").values("row")
-            lifecycle.outdate_rows(Row.objects.filter(pk__in=lacking))
+            lacking = column.cells.filter(sort_text="").values_list("row", flat=True)
+            if len(ids := list(lacking[: rebuild.MARKS_AT_ONCE])) < rebuild.MARKS_AT_ONCE:
+                lifecycle.outdate_rows(Row.objects.filter(pk__in=ids))
+            else:
+                rebuild.outdate_all(column.table)
 
 
 def move_column(user: User, column: Column, step: int) -> None:

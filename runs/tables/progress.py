@@ -6,10 +6,12 @@ from typing import Any
 
 from django.db.models import Count, F, Q, Sum
 
-from runs.core import guard, spending
+from runs.core import guard, release, spending
 from runs.models import AT_SELTZ, Batch, Status, StoredPage
 from runs.tables.cells import FAILED
 from runs.tables.questions import Filled
+
+PRICE = F("cost") + F("check_reserved")
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,6 +70,12 @@ def of(batch: Batch) -> Progress:
     return Progress(batch, **counts, cost=cost, is_preparing=is_preparing)
 
 
+def resuming(batch: Batch) -> guard.Shown:
+    """`Progress.shown` alone, which is quick enough to read under the write lock."""
+    held = release.held(batch.runs.all())
+    return guard.price(held.aggregate(sum=Sum(PRICE, default=0))["sum"])
+
+
 def keep(batch: Batch) -> None:
     """Once it has ended its runs never change, so no page need count them again."""
     Batch.objects.filter(pk=batch.pk).update(final_counts=_count(batch))
@@ -84,10 +92,9 @@ def _count(batch: Batch) -> dict[str, Any]:
         "held": is_queued & ~Q(held_because=""),
         "not_sent": is_cancelled & Q(seltz_id=None),
     }
-    price = F("cost") + F("check_reserved")
     totals = {
         "total": Sum("cost", default=0),
-        "held_cost": Sum(price, filter=groups["held"], default=0),
+        "held_cost": Sum(PRICE, filter=groups["held"], default=0),
     }
     counts = batch.runs.aggregate(**totals, **{n: Count("id", filter=q) for n, q in groups.items()})
     unsent = batch.answers.filter(run=None).aggregate(

@@ -14,7 +14,7 @@ from runs.research import drawing, indexing
 from runs.research import jobs as research
 from runs.schedules import jobs as schedules
 from runs.sync import cancel, importer, poll, reconcile, send
-from runs.tables import checking
+from runs.tables import catch_up, checking
 from runs.tables import jobs as tables
 
 
@@ -51,6 +51,7 @@ JOBS = SELTZ_JOBS | {
     "match": Job(match.is_due, match.match_next),
     "wake-checks": Job(lambda: Wakeup.objects.exists(), waking.wake_next),
     "tables": Job(tables.is_due, tables.step),
+    "catch-up": Job(lambda: catch_up.due().exists(), catch_up.step),
     "release": Job(lambda: release.unfinished().exists(), release.continue_next),
     "schedules": Job(lambda: schedules.due().exists(), schedules.fire_next),
     "announce-run": Job(lambda: research.due().exists(), research.announce_next),

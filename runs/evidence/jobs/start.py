@@ -6,13 +6,14 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from runs.core import lifecycle, permissions
 from runs.evidence import checks
-from runs.models import Answer, Run, Status
+from runs.models import Answer, Batch, Run, Status
 
 
 def due() -> QuerySet[Run]:
     """A row shows its answer first, so that its batch can end without waiting for the check."""
     is_unbuilt = Exists(Answer.objects.filter(run=OuterRef("id"), row__is_outdated=True))
-    return Run.objects.filter(~is_unbuilt, check_reserved__gt=0, status=Status.COMPLETED)
+    ordered = Run.objects.filter(~is_unbuilt, check_reserved__gt=0, status=Status.COMPLETED)
+    return ordered.exclude(batch__in=Batch.objects.filter(has_lagging_runs=True))
 
 
 def start_next() -> bool:
@@ -21,8 +22,8 @@ def start_next() -> bool:
     cited = checks.pages_of(found)  # It can take a while, so not under the lock.
     urls = checks.untried(found.scope, cited)
     with lifecycle.locked_run(found.id) as run:
-        if not run.check_reserved:  # Another worker came first, or it was unticked meanwhile.
-            return True
+        if not run.check_reserved or (run.batch and run.batch.has_lagging_runs):
+            return True  # Another worker came first, or its budget has changed meanwhile.
         may_spend = run.owner and permissions.can_work_in(run.owner, run.project)
         left = Decimal(0)
         if cited and run.owner and may_spend and _is_wanted(run):

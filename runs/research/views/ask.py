@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from runs.core import guard, permissions
+from runs.core import guard, permissions, spending
 from runs.core.http import Request
 from runs.core.ids import parse_id
 from runs.research import asking
@@ -33,6 +33,8 @@ def new(request: Request) -> HttpResponse:
             seen["earlier run"] = "waiting to be sent" if is_unsent else "sent"
         return seen
 
+    if form.is_valid():
+        spending.read_ahead(request.user, form.cleaned_data.get("project"))
     done = guard.submit(request, form, lambda: asking.ask(request.user, form.run_request()), shown)
     context = {"form": form, "shown": shown(), "examples": EXAMPLES}
     return done or render(request, "research/new.html", context)

@@ -3,7 +3,7 @@ from dataclasses import replace
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from runs.core import guard, permissions
+from runs.core import guard, permissions, spending
 from runs.core.http import Request
 from runs.models import Run, Status
 from runs.research import threads
@@ -24,6 +24,8 @@ def ask(request: Request, run_id: int) -> HttpResponse:
         asked = replace(form.run_request(), query=query)
         return threads.follow_up(request.user, run, asked, question, passage)
 
+    if form.is_valid():
+        spending.read_ahead(request.user, run.project)
     done = guard.submit(request, form, start, guard.price_list)
     template = "research/follow_up_query.html" if request.htmx else "research/follow_up.html"
     return done or render(request, template, {"run": run, "form": form, "query": query})

@@ -6,7 +6,7 @@ from django.forms import model_to_dict
 from django.http import HttpResponse
 from django.shortcuts import render
 
-from runs.core import archive, guard, permissions
+from runs.core import archive, guard, permissions, spending
 from runs.core.http import Request
 from runs.models import SavedQuestion
 from runs.research import asking, saved_questions
@@ -24,6 +24,8 @@ def use(request: Request, question_id: int) -> HttpResponse:
     saved = _find(request, question_id)
     form = PlaceholdersForm(saved, request.POST or None)
     form.offering_projects(request.user, saved.project_id)
+    if form.is_valid():
+        spending.read_ahead(request.user, form.cleaned_data["project"])
     done = guard.submit(
         request,
         form,

@@ -144,5 +144,5 @@ def stop(request: Request, batch_id: int) -> HttpResponse:
 def resume(request: Request, batch_id: int) -> HttpResponse:
     batches.require_manager(request.user, batch := _batch(request, batch_id))
     return guard.press(
-        request, lambda: batches.resume(request.user, batch), lambda: progress.of(batch).shown
+        request, lambda: batches.resume(request.user, batch), lambda: progress.resuming(batch)
     )

@@ -139,6 +139,8 @@ def find_more(request: Request, table_id: int) -> HttpResponse:
     table, form = _managed(request, table_id), SearchForm(request.POST or None)
     asked = lists.search(table, form.cleaned_data["count"] if form.is_valid() else 5)
     shown = guard.price(spending.price(asked.effort)) | {"table": guard.version(table.version)}
+    if form.is_valid():
+        spending.read_ahead(request.user, table.project)
     done = guard.submit(
         request, form, lambda: batches.search(request.user, table, asked), lambda: shown
     )
@@ -168,6 +170,7 @@ def check(request: Request, table_id: int) -> HttpResponse:
     estimate = checking.estimate(table := find_table(request, table_id))
     shown = guard.highest_price(estimate.cost)
     if request.method == "POST":
+        spending.read_ahead(request.user, table.project)
         return guard.press(
             request, lambda: checking.start(request.user, table, estimate).table, lambda: shown
         )
