@@ -38,12 +38,13 @@ class Calls:
         request: Callable[[Client], T],
         record: Callable[[Reply[T]], object],
         is_listing: bool = False,
+        is_slow: bool = False,
     ) -> None:
         """Call at once: the caller has waited for its turn."""
         future = self._threads.submit(request, gateway.client())
 
         def reply() -> T:
-            return gateway.call(lambda _: future.result(), is_listing)
+            return gateway.call(lambda _: future.result(), is_listing, is_slow)
 
         self._under_way[future] = key, lambda: record(reply)
 
@@ -69,15 +70,21 @@ def always() -> bool:
     return True
 
 
-def overlap(start_next: Callable[[Calls], bool], goes_on: Callable[[], bool] = always) -> None:
-    """Start calls until there are none to start and none under way. A slow one delays no other."""
-    with ThreadPoolExecutor(settings.SELTZ_CALLS_AT_ONCE, "call") as threads:
+def overlap(
+    start_next: Callable[[Calls], bool], goes_on: Callable[[], bool] = always, at_once: int = 0
+) -> None:
+    """Start calls until there are none to start and none under way. A slow one delays no other.
+
+    However it ends, it first waits for the calls under way, and records their replies.
+    """
+    at_once = at_once or settings.SELTZ_CALLS_AT_ONCE
+    with ThreadPoolExecutor(at_once, "call") as threads:
         calls = Calls(threads)
         try:
             while goes_on():
                 started = False
                 # Never more than there are threads: a create must begin when its attempt does.
-                if len(calls.keys) < settings.SELTZ_CALLS_AT_ONCE:
+                if len(calls.keys) < at_once:
                     with suppress(gateway.Paused):
                         started = start_next(calls)
                 if not (started or calls.keys):

@@ -7,7 +7,7 @@ from runs.accounts import jobs as invitations
 from runs.accounts import resets
 from runs.core import release
 from runs.evidence import waking
-from runs.evidence.jobs import count, fetch, match, start
+from runs.evidence.jobs import count, fetch, ledger, match, start
 from runs.models import Wakeup
 from runs.notifications import jobs as notifications
 from runs.research import drawing, indexing
@@ -45,7 +45,7 @@ SELTZ_JOBS: dict[str, Job | LongJob] = {
     "poll": Job(lambda: poll.due().exists(), poll.poll, every=poll.ROUND_SECONDS),
     "poll-rows": LongJob(poll.are_rows_due, poll.poll_rows),
     "reconcile": Job(lambda: reconcile.in_doubt().exists(), reconcile.resolve_unknown_creates, 2.5),
-    "fetch": Job(fetch.is_due, fetch.fetch_all),
+    "fetch": LongJob(ledger.is_due, fetch.fetch_all),
 }
 JOBS = SELTZ_JOBS | {
     "match": Job(match.is_due, match.match_next),

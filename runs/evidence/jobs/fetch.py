@@ -1,20 +1,19 @@
 """Fetch the pages that were asked for, through Seltz. We never connect to a source ourselves.
 
 A call lasts as long as its slowest page, and a time-out is free. So each page first gets a few
-seconds, and those that need longer go again together. One thread does all the database work, while
-others only wait for Seltz.
+seconds, and those that need longer go again together.
 """
 
 import logging
-import threading
 import time
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import timedelta
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import DataError, Error, close_old_connections
+from django.db.models import QuerySet
 
 from runs.evidence.jobs import ledger
 from runs.evidence.jobs.turns import Turn, Turns
@@ -23,105 +22,86 @@ from runs.models.evidence import FIRST_TIMEOUT, LAST_TIMEOUT
 from runs.seltz import errors
 from runs.seltz.envelope import Fetched
 from runs.sync import gateway
+from runs.sync.calls import Calls, Reply, always, overlap
 
 log = logging.getLogger(__name__)
 
 # For each of the two time-outs. The calls above the usual are kept for checks that have none.
 USUAL_CALLS = 4
 MOST_CALLS = 6
-LOOK_SECONDS = 0.5
 # A stop waits this long for a call, and after a kill its pages wait a little longer.
 MOST_PATIENCE = LAST_TIMEOUT + 5
 MARGIN_SECONDS = 2
-
-stopping = threading.Event()
-"""Once it is set no call begins, and those in flight are still recorded."""
+WRITE_AGAIN_SECONDS = 0.5
 
 _turns = {FIRST_TIMEOUT: Turns(), LAST_TIMEOUT: Turns()}
 
 
-@dataclass(eq=False, slots=True)
-class Call:
+class Call(NamedTuple):
     turn: Turn
     timeout: int
-    pages: list[StoredPage]
-    reply: Future[dict[str, Fetched]]
+    page_ids: tuple[int, ...]
 
 
-def is_due() -> bool:
-    return not stopping.is_set() and ledger.is_due()
+def fetch_all(goes_on: Callable[[], bool] = always) -> None:
+    overlap(_start_next, goes_on, at_once=MOST_CALLS * len(_turns))
 
 
-def fetch_all() -> bool:
-    """Nothing that goes wrong ends it while a reply is unrecorded, as that may be paid for."""
-    calls = list[Call]()
-    with ThreadPoolExecutor(MOST_CALLS * len(_turns), "fetch") as pool:
-        while True:
-            try:
-                _record_ended(calls)
-                with suppress(gateway.Paused):
-                    for timeout in _turns:
-                        _begin(pool, calls, timeout)
-            except Exception as error:
-                if not calls:
-                    raise
-                log.exception("Fetching met a fault, and goes on with what is in flight")
-                time.sleep(LOOK_SECONDS)
-                if isinstance(error, Error):
-                    with suppress(Error):
-                        close_old_connections()
-            if not calls:
-                return is_due() and not gateway.is_paused()
-            wait([call.reply for call in calls], LOOK_SECONDS, FIRST_COMPLETED)
-
-
-def _begin(pool: ThreadPoolExecutor, calls: list[Call], timeout: int) -> None:
-    patience = min(timeout + settings.SELTZ_TIMEOUT.total_seconds(), MOST_PATIENCE)
-    passed = set[Turn]()
-    while len(busy := [call.turn for call in calls if call.timeout == timeout]) < MOST_CALLS:
-        ours = [page.pk for call in calls for page in call.pages]
+def _start_next(calls: Calls) -> bool:
+    for timeout in _turns:
+        # A claim can run out while we still wait for its reply.
+        ours = [pk for call in calls.keys for pk in call.page_ids]
         due = ledger.due().filter(timeout=timeout).exclude(pk__in=ours)
-        if stopping.is_set() or not (turn := _turns[timeout].take(due)) or turn in passed:
-            return
-        pages = []
+        busy = [call.turn for call in calls.keys if call.timeout == timeout]
+        if turn := _next_turn(_turns[timeout], due, busy):
+            _start(calls, turn, timeout, due.filter(**turn._asdict()))
+            return True
+    return False
+
+
+def _next_turn(turns: Turns, due: QuerySet[StoredPage], busy: list[Turn]) -> Turn | None:
+    passed = set[Turn]()
+    while len(busy) < MOST_CALLS and (turn := turns.take(due)) and turn not in passed:
         if len(busy) < USUAL_CALLS or turn not in busy:
-            gateway.wait_for_turn()
-            lasting = timedelta(seconds=patience + MARGIN_SECONDS)
-            pages = ledger.claim(due.filter(**turn._asdict()), lasting)
-        if pages:
-            urls = [page.url for page in pages]
-            reply = pool.submit(gateway.client().fetch, urls, timeout, patience)
-            calls.append(Call(turn, timeout, pages, reply))
-        else:
-            passed.add(turn)
+            return turn
+        passed.add(turn)
+    return None
 
 
-def _record_ended(calls: list[Call]) -> None:
-    for call in [call for call in calls if call.reply.done()]:
+def _start(calls: Calls, turn: Turn, timeout: int, due: QuerySet[StoredPage]) -> None:
+    patience = min(timeout + settings.SELTZ_TIMEOUT.total_seconds(), MOST_PATIENCE)
+    gateway.wait_for_turn()
+    if pages := ledger.claim(due, timedelta(seconds=patience + MARGIN_SECONDS)):
+        urls = [page.url for page in pages]
+        calls.start(
+            Call(turn, timeout, tuple(page.pk for page in pages)),
+            lambda client: client.fetch(urls, timeout, patience),
+            lambda reply: _record_until_written(pages, reply),
+            is_slow=True,
+        )
+
+
+def _record_until_written(pages: list[StoredPage], reply: Reply[dict[str, Fetched]]) -> None:
+    """The reply may be paid for, and cannot be had again. Nothing more is bought meanwhile."""
+    while True:
         try:
-            _record(call)
+            return _record(pages, reply)
         except Exception as error:
-            if isinstance(error, Error) and not isinstance(error, DataError):
-                raise  # It stays in the list, to be written again.
-            # Trying again would fail again. Its claim runs out, as after a kill.
-            log.exception("A reply from Fetch could not be recorded")
-            calls.remove(call)
-        else:
-            calls.remove(call)
-            _report(call)
+            if isinstance(error, DataError) or not isinstance(error, Error):
+                # Trying again would fail again. Its claim runs out, as after a kill.
+                log.exception("A reply from Fetch could not be recorded")
+                return None
+            log.exception("A reply from Fetch could not be written, and will be written again")
+        time.sleep(WRITE_AGAIN_SECONDS)
+        with suppress(Error):
+            close_old_connections()
 
 
-def _record(call: Call) -> None:
+def _record(pages: list[StoredPage], reply: Reply[dict[str, Fetched]]) -> None:
     try:
-        replies = call.reply.result()
+        replies = reply()
     except errors.SeltzError as error:
         log.warning("Fetch: %r (request id %r)", error.message, error.request_id)
-        ledger.record(call.pages, {}, error)
+        ledger.record(pages, {}, error)
     else:
-        ledger.record(call.pages, replies, errors.Uncertain("Seltz’s reply left this page out"))
-
-
-def _report(call: Call) -> None:
-    """Only after the pages are safe, because this writes too."""
-    with suppress(errors.SeltzError):
-        gateway.call(lambda _: call.reply.result(), is_slow=True)
+        ledger.record(pages, replies, errors.Uncertain("Seltz’s reply left this page out"))

@@ -5,12 +5,10 @@ from threading import Thread
 from typing import Any
 
 from celery.beat import Scheduler, Service
-from celery.signals import worker_shutting_down
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError
 from django.core.management.base import CommandParser
 
-from runs.evidence.jobs import fetch
 from runs.worker.jobs import JOBS
 from seltzdash.celery import app
 
@@ -27,12 +25,6 @@ def run_beat() -> None:
     finally:
         # A worker without ticks does nothing. Stopping it lets whatever supervises it notice.
         os.kill(os.getpid(), signal.SIGTERM)
-
-
-@worker_shutting_down.connect
-def begin_no_more_fetches(**_: object) -> None:
-    """Celery waits for the jobs under way, and fetching would go on until no page is left."""
-    fetch.stopping.set()
 
 
 class Command(BaseCommand):
