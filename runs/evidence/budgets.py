@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 
 from runs.core import lifecycle
+from runs.core.forms import DollarsField
 from runs.models import Run
 
 # How many pages the form offers to pay for. A row's answer cites fewer than a report.
@@ -18,9 +19,9 @@ MAX_BUDGET = Decimal(100)
 
 def parse(typed: str) -> Decimal:
     least = settings.SELTZ_PAGE_PRICE
-    field = forms.DecimalField(min_value=least, max_value=MAX_BUDGET, decimal_places=2)
+    field = DollarsField(min_value=least, max_value=MAX_BUDGET)
     try:
-        return Decimal(field.clean(typed.strip().removeprefix("$"))).quantize(Decimal("0.01"))
+        return Decimal(field.clean(typed)).quantize(Decimal("0.01"))
     except forms.ValidationError:
         raise forms.ValidationError(
             f"Give the most that the check may cost in dollars and cents, from {least:.2f} "

@@ -1,10 +1,10 @@
-import re
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
 from runs.core import permissions
+from runs.core.forms import DollarsField
 from runs.core.refusal import Refused
 from runs.models import Project, User
 
@@ -13,22 +13,13 @@ class ProjectForm(forms.Form):
     name = forms.CharField(max_length=120, widget=forms.TextInput({"autofocus": True}))
     private = forms.BooleanField(required=False)
     members = forms.ModelMultipleChoiceField(User.objects.all(), required=False)
-    budget = forms.DecimalField(
-        required=False,
-        min_value=0,
-        max_digits=9,
-        decimal_places=2,
-        widget=forms.TextInput({"inputmode": "decimal"}),
-    )
+    budget = DollarsField(required=False, min_value=0, max_digits=9)
 
     def __init__(self, data: QueryDict | None, user: User, project: Project) -> None:
         self.user, self.project = user, project
         members = list(project.members.all()) if project.pk else []
         self.team = sorted({*User.objects.filter(is_active=True), *members}, key=str)
         initial = {"name": project.name, "private": project.is_private, "budget": project.budget}
-        if data:
-            data = data.copy()
-            data["budget"] = without_dollar_signs(data.get("budget", ""))
         super().__init__(data, initial=initial | {"members": [member.pk for member in members]})
 
     def clean_name(self) -> str:
@@ -43,8 +34,3 @@ class ProjectForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         return self.cleaned_data | {"members": list(self.cleaned_data.get("members", ()))}
-
-
-def without_dollar_signs(typed: str) -> str:
-    """`$1,500` is 1500. `1,50` is left as it is, and so refused."""
-    return re.sub(r"^\s*\$|(?<=\d),(?=\d{3}(?!\d))", "", typed)
