@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
+from django.db.models.fields.json import KeyTransform
 from django.utils import timezone
 
 from runs.core import lifecycle, permissions
@@ -11,6 +13,7 @@ from runs.core.refusal import Refused
 from runs.evidence.assessment import Assessment, Excerpt, Finding, ReviewEntry
 from runs.models import Answer, Check, ClaimExcerpts, Review, Run, User
 from runs.notifications import inbox
+from runs.results.claims import Claim
 from runs.results.fields import Value
 from runs.search import documents
 
@@ -103,10 +106,32 @@ def with_excerpts(run: Run) -> dict[str, Assessment]:
     assessments = assessments_of(run)
     stored = ClaimExcerpts.objects.filter(run=run).values_list("by_key", flat=True).first() or {}
     for key, listed in stored.items():
-        if (assessment := assessments.get(key)) and assessment.finding:
-            finding = replace(assessment.finding, excerpts=[Excerpt(**each) for each in listed])
-            assessments[key] = replace(assessment, finding=finding)
+        if key in assessments:
+            assessments[key] = _with(assessments[key], listed)
     return assessments
+
+
+def in_full(run: Run, value: Value) -> Assessment:
+    """For its panel. Of a report's many passages, only this claim's are read."""
+    assessment = assessment_of(run, value)
+    if not isinstance(value, Claim):
+        return assessment
+    own = ClaimExcerpts.objects.filter(run=run).values_list(_AtKey(value.key, "by_key"), flat=True)
+    return _with(assessment, own.first() or [])
+
+
+class _AtKey(KeyTransform):
+    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+        """A claim's key is made of its words, and SQLite's JSON paths cannot spell them all."""
+        stored, params = compiler.compile(self.lhs)
+        return f"(SELECT value FROM json_each({stored}) WHERE key = %s)", [*params, self.key_name]
+
+
+def _with(assessment: Assessment, stored: list[dict[str, Any]]) -> Assessment:
+    if not assessment.finding:
+        return assessment
+    excerpts = [Excerpt(**each) for each in stored]
+    return replace(assessment, finding=replace(assessment.finding, excerpts=excerpts))
 
 
 def _entry(review: Review) -> ReviewEntry:

@@ -9,7 +9,6 @@ from django.views.decorators.http import require_POST
 from runs.core import guard, permissions, spending
 from runs.core.http import Request
 from runs.evidence import checks, current, reading, reviews
-from runs.evidence.assessment import Assessment
 from runs.evidence.forms import ReviewForm
 from runs.evidence.matching.titles import page_title
 from runs.models import Run, Status
@@ -68,12 +67,10 @@ def _review(request: Request, run: Run, found: Iterator[fields.Value]) -> HttpRe
 
 
 def panel_context(run: Run, value: fields.Value) -> dict[str, Any]:
-    is_claim = isinstance(value, Claim)
-    assessments = reviews.with_excerpts(run) if is_claim else reviews.assessments_of(run)
-    assessment = assessments.get(value.key, Assessment())
+    assessment = reviews.in_full(run, value)
     return {
         "run": run,
-        "is_claim": is_claim,
+        "is_claim": isinstance(value, Claim),
         "titles": checks.titles(run),
         "item": value,
         "current": current.value(value, assessment),

@@ -69,6 +69,13 @@ def test_the_panel_shows_the_best_passages_and_links_into_the_stored_copy(checke
     assert page.get(f"/runs/{checked.id}/claims/5/").status_code == 404
 
 
+def test_the_panel_finds_the_passages_of_a_claim_in_any_words(finished, page, tick):
+    text = 'Quillfeather’s "chief" executive \\\\ is Odile Fenwhistle, 100% sûr 😀 [1].'
+    run = finished(output=OUTPUT | {"text": text})
+    page.post(f"/runs/{run.id}/check/"), tick()
+    assert "<mark>Odile Fenwhistle</mark>" in page.get(f"/runs/{run.id}/claims/1/").text
+
+
 def test_a_long_value_gets_passages_too(finished, page, tick):
     about = (
         "Quillfeather Robotics is a company that is led by Odile Fenwhistle, its chief executive"
