@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from datetime import datetime
 
-from django.db.models import Max, Min, Q
+from django.db.models import Max, Min, Q, Sum
 from django.utils import timezone
 
 from runs.evidence import current
@@ -27,6 +27,7 @@ from runs.tables.history import Entry
 from runs.tables.view import View
 
 ROWS_AT_ONCE = 40
+BYTES_AT_ONCE = 400_000
 MAX_ROWS_READ_TWICE = 2000
 UNFINISHED = ~Q(status="") | Q(states__contains="stale")
 
@@ -42,10 +43,18 @@ class TableLines:
         self.zone = timezone.get_current_timezone()  # A download outlasts its request.
 
     def __iter__(self) -> Iterator[Line]:
-        for start in range(0, len(self.row_ids), ROWS_AT_ONCE):
+        for ids in self._parts():
             with timezone.override(self.zone):
-                lines = self.read(self.row_ids[start : start + ROWS_AT_ONCE])
+                lines = self.read(ids)
             yield from lines
+
+    def _parts(self) -> Iterator[list[int]]:
+        """Fewer rows at a time where their answers are long, which keeps memory level."""
+        for start in range(0, len(self.row_ids), ROWS_AT_ONCE):
+            ids = self.row_ids[start : start + ROWS_AT_ONCE]
+            size = Answer.objects.filter(row__in=ids).aggregate(sum=Sum("run__size"))["sum"] or 1
+            step = max(len(ids) * BYTES_AT_ONCE // size, 1)
+            yield from (ids[at : at + step] for at in range(0, len(ids), step))
 
     def spreadsheet(self) -> Spreadsheet:
         unbuilt = self.view.rows().filter(cells=None)

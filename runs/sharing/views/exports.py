@@ -12,7 +12,7 @@ from runs.core import permissions
 from runs.core.errors import error_page
 from runs.core.http import Request, site_url
 from runs.evidence import current, reviews
-from runs.models import Run, SeltzHealth, Status
+from runs.models import Run, SeltzHealth, Status, Table
 from runs.research import status_text, threads
 from runs.results import fields, records
 from runs.sharing import downloads
@@ -42,7 +42,7 @@ def run(request: Request, run_id: int, extension: str) -> HttpResponse:
     if extension in ("md", "docx"):
         return _document(request, run, extension)
     caveat = status_text.caveat(run)
-    cover = make_cover(request, run.heading, run.created_at, run.get_absolute_url(), caveat)
+    cover = make_cover(request, run.heading, run.created_at, run, caveat)
     output, assessments = run.body.output, reviews.assessments_of(run)
     if extension == "json":
         envelope = exactjson.dumps(exactjson.loads(run.body.envelope), indent=2)
@@ -61,7 +61,7 @@ def _document(request: Request, run: Run, extension: str) -> HttpResponse:
     listed: list[Contents] = []
     for each in runs:
         caveat = status_text.caveat(each)
-        cover = make_cover(request, each.heading, each.created_at, each.get_absolute_url(), caveat)
+        cover = make_cover(request, each.heading, each.created_at, each, caveat)
         if listed:  # What holds for the whole document is said once.
             cover = replace(cover, caveats=[caveat] if caveat else [])
         assessments = (reviews.with_excerpts if cover.has_trail else reviews.assessments_of)(each)
@@ -89,7 +89,7 @@ def table(request: Request, table_id: int, extension: str) -> HttpResponseBase:
 def _table(request: Request, view: View, extension: str) -> HttpResponseBase:
     table, lines = view.table, TableLines(view, site_url(request) if _has_trail(request) else "")
     first, last = lines.researched_between()
-    cover = make_cover(request, table.name, last, table.get_absolute_url())
+    cover = make_cover(request, table.name, last, table)
     cover = replace(cover, first_researched_at=timezone.localtime(first))
     data = lines.spreadsheet()
     if extension == "csv":
@@ -113,7 +113,7 @@ def _table(request: Request, view: View, extension: str) -> HttpResponseBase:
 
 
 def make_cover(
-    request: Request, heading: str, when: datetime, path: str, caveat: str = ""
+    request: Request, heading: str, when: datetime, work: Run | Table, caveat: str = ""
 ) -> Cover:
     has_trail = _has_trail(request)
     caveats = [
@@ -121,7 +121,8 @@ def make_cover(
         SANDBOX if SeltzHealth.load().uses_sandbox else "",
         caveat,
     ]
-    link = site_url(request) + path if has_trail else ""
+    # Only then, because making an address loads every page's code into a download's process.
+    link = site_url(request) + work.get_absolute_url() if has_trail else ""
     return Cover(heading, timezone.localtime(when), [*filter(None, caveats)], has_trail, link)
 
 
