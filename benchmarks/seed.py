@@ -11,6 +11,7 @@ from benchmarks.measure import timed
 from benchmarks.text import FLAT_SCHEMA, ROW_QUERY, SCHEMA, Writer, rows_file
 from runs.core import lifecycle, submit
 from runs.core.submit import RunRequest
+from runs.evidence.jobs.count import count_next
 from runs.models import Body, StoredPage, Team, User
 from runs.research import indexing
 from runs.results import result
@@ -69,6 +70,8 @@ def table(count, sources=8, report=3000):
             _finish(run, writer.flat_output(report, sources, MARK))
     building = timed(_work) / built
     _index()
+    while count_next():  # Or the worker would count every copy's pages during the measurement.
+        pass
     jobs.announce_next()
     copies.multiply(made, count // built)
     _work()
