@@ -7,6 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import connection, transaction
+from django.db.models import Max
 from django.utils import timezone
 
 from benchmarks.measure import timed
@@ -23,6 +24,7 @@ from runs.models import (
     Question,
     Row,
     Run,
+    Slice,
     StoredPage,
     Table,
     Team,
@@ -31,10 +33,12 @@ from runs.models import (
 from runs.models.evidence import FIRST_TIMEOUT
 from runs.seltz import errors
 from runs.seltz.envelope import Fetched
-from runs.tables import checking, counts, jobs
+from runs.tables import batches, checking, counts, jobs
 from runs.worker.tick import due_jobs
 
 FACTS = {"ceo": "Odile Fenwhistle", "revenue": 2_400_000_000, "city": "Port Marlowe", "staff": 420}
+TIMED_ROWS = 400
+"""Of a long line, only these last rows go through the worker's steps."""
 
 
 def run(function, arguments):
@@ -132,10 +136,14 @@ def long_line(rows, sources):
             same = {"column": column, "is_empty": False, "values": []}
             cells = (Cell(row_id=a.row_id, answer_id=a.pk, **same) for a in answers)
             Cell.objects.bulk_create(cells, 1000)
+    counted = [answer.run_id for answer in answers[:-TIMED_ROWS]]
+    Run.objects.filter(pk__lte=max(counted, default=0)).update(unread_pages=sources)
     counting = _steps(count.count_next)
     _analyse()
     price, wanted = _median(lambda: checking.estimate(made)), checking.estimate(made)
     start = timed(lambda: checking.start(made.owner, made, wanted))
+    _put_in_line(Batch.objects.latest("id"), answers[0].run.scope, sources)
+    _analyse()
     taking_in = _steps(checking.take_in_next)
     assert StoredPage.objects.count() == wanted.pages == rows * sources
     _analyse()
@@ -148,17 +156,50 @@ def long_line(rows, sources):
         "Starting it, under the write lock": start,
         "Counting their pages beforehand: the longest step": max(counting),
         "Putting their pages in line: the longest step": max(taking_in),
-        "Putting their pages in line: all steps": sum(taking_in),
+        "Putting their pages in line: the median step": statistics.median(taking_in),
         f"{line}: a tick": _median(lambda: list(due_jobs())),
         f"{line}: claiming and recording a call": _median(_fetch_nothing),
         f"{line}: matching a row": _median(match.match_next),
         f"{line}: what a table's live page asks": _median(lambda: checking.under_way(made)),
         f"{line}: what a run's live page asks": _median(lambda: checks.version(last)),
         f"{line}: adding up a person's month": _median(lambda: spending.spent(made.owner)),
+        f"{line}: checking a limit, under the write lock": statistics.median(
+            _checking_a_limit(made.owner) for _ in range(9)
+        ),
         f"{line}: starting the check of a run that cites {3 * rows:,}": timed(
             lambda: checks.start(made.owner, large, own)
         ),
     }
+
+
+@transaction.atomic
+def _put_in_line(batch, scope, sources):
+    """All but the last rows, without the thousands of steps that the worker would take."""
+    parts = list(batch.slices.order_by("number"))[: -TIMED_ROWS // batches.SLICE_SIZE]
+    if not (ids := [run_id for part in parts for run_id in part.items]):
+        return
+    Slice.objects.filter(pk__in=[part.pk for part in parts]).delete()
+    asked = {"scope": scope, "asked_by_id": batch.owner_id, "asked_at": timezone.now()}
+    page = StoredPage(cost=settings.SELTZ_PAGE_PRICE, due_at=timezone.now(), **asked)
+    own = ("id", "url", "run_id")
+    fields = [field for field in StoredPage._meta.concrete_fields if field.column not in own]
+    values = [field.get_db_prep_save(getattr(page, field.attname), connection) for field in fields]
+    numbers = " UNION ALL ".join(f"SELECT {number} AS n" for number in range(sources))
+    with connection.cursor() as cursor:
+        cursor.execute(
+            f"INSERT INTO runs_storedpage (url, run_id, {', '.join(f.column for f in fields)})"
+            f" SELECT 'https://a.example/' || (id - %s) || '/' || n, id{', %s' * len(fields)}"
+            f" FROM runs_run, ({numbers}) AS numbers WHERE id BETWEEN %s AND %s ORDER BY id, n",
+            [ids[0], *values, ids[0], ids[-1]],
+        )
+    last_pages = StoredPage.objects.values_list("run").annotate(Max("id"))
+    Check.objects.bulk_create(
+        (Check(run_id=run_id, waits_for_id=page_id, **asked) for run_id, page_id in last_pages),
+        1000,
+    )
+    Run.objects.filter(pk__range=(ids[0], ids[-1])).update(unread_pages=0)
+    batch.reserved -= settings.SELTZ_PAGE_PRICE * sources * len(ids)
+    batch.save()
 
 
 def _fetch_nothing():
@@ -167,6 +208,12 @@ def _fetch_nothing():
     pages = ledger.claim(due.filter(**turns.Turns().take(due)._asdict()), timedelta(minutes=1))
     said = [{"requested_url": p.url, "status": "ok", "markdown": "Odile. " * 400} for p in pages]
     ledger.record(pages, Fetched.read_all({"results": said}), errors.Uncertain(""))
+
+
+def _checking_a_limit(user):
+    user = User(pk=user.pk, monthly_limit=10**6)
+    spending.read_ahead(user, None)
+    return timed(lambda: spending.require_room(user, 1, None))
 
 
 def _analyse():

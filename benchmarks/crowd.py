@@ -1,4 +1,4 @@
-"""Ten people browse and submit while a large batch is started, cancelled, refreshed and checked.
+"""Ten people browse and submit while a large table is started, refreshed, checked and so on.
 
 Also thirty tabs on a finished table while another runs.
 """
@@ -17,7 +17,7 @@ from benchmarks.site import Site
 from benchmarks.text import COMMON, FLAT_SCHEMA, ROW_QUERY, rows_file
 from tests.support.flaky import FlakySeltz
 from tests.support.forms import hidden
-from tests.support.processes import Session, wait_until
+from tests.support.processes import Session
 
 PEOPLE, TABS = 10, 30
 THINKING = (0.2, 1.8)  # Seconds between one person's requests.
@@ -27,7 +27,22 @@ admin = User.objects.get(username="admin")
 for number in range({PEOPLE}):
     User.objects.create(username=f"person{{number}}", password=admin.password, monthly_limit=1000)
 """
-BUSY = "from runs.tables import jobs; print(int(jobs.is_due()))"
+ADD_PROJECT = """
+project = Project.objects.create(name="Moved", owner=User.objects.first(), is_private=True)
+project.members.set(User.objects.all())
+print(project.pk)
+"""
+# The worker needs minutes to build 20,000 rows, and then again to mark them as not sent.
+DROP_THE_REST = """
+from runs.core.lock import write_lock
+with write_lock():
+    Slice.objects.all().delete()
+    Answer.objects.filter(is_waiting=True).update(is_waiting=False)
+    unsent = Run.objects.filter(status="queued", batch__isnull=False, attempt=None)
+    unsent.update(status="cancelled", cost=0)
+    Row.objects.filter(is_outdated=True).update(is_outdated=False)
+    OutdatedDocument.objects.all().delete()
+"""
 
 
 def browser_of(site, session):
@@ -105,9 +120,9 @@ def stop(site, batch):
     assert site.session.send_form(f"{batch}stop/", under_way="cancel").status_code == 302
 
 
-def settle(site):
-    """Until the worker has nothing left to do for tables."""
-    wait_until(lambda: not site.shell(BUSY) or time.sleep(5), 1800)
+def move(site, url, project):
+    table = url.split("/")[-2]
+    assert site.session.send_form("/work/move/", table=table, project=project).status_code == 302
 
 
 def tabs(site, url, seconds):
@@ -165,17 +180,21 @@ def measure(folder, database, scale=1.0):
             with during("started"):
                 batch = start(site, count)
                 time.sleep(seconds)
-            settle(site)
             tabs(site, large, seconds / 2)
             with during("cancelled"):
                 stop(site, batch)
                 time.sleep(seconds)
-            settle(site)
+            site.shell(DROP_THE_REST)
+            project = site.shell(ADD_PROJECT)
+            with during("moved to a private project"):
+                move(site, large, project)
+                time.sleep(seconds / 2)
+            assert site.shell(f"print(Run.objects.filter(project={project}).count())") >= count
             with during("refreshed"):
                 batch = pay(site, f"{large}refresh/", site.session.get(f"{large}refresh/"))
                 time.sleep(seconds)
             stop(site, batch)
-            settle(site)
+            site.shell(DROP_THE_REST)
             with during("checked, with 25 sources each"):
                 pay(site, f"{large}check/", site.session.get(f"{large}check/"))
                 time.sleep(seconds)
