@@ -3,7 +3,6 @@
 import functools
 import re
 import zoneinfo
-from decimal import Decimal
 from typing import Any
 
 from django import forms
@@ -16,7 +15,7 @@ class DollarsField(forms.DecimalField):
         widget = forms.TextInput({"inputmode": "decimal"})
         super().__init__(decimal_places=2, widget=widget, **options)
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Any:
         if isinstance(value, str):
             value = re.sub(r"^\s*\$|(?<=\d),(?=\d{3}(?!\d))", "", value)
         return super().to_python(value)

@@ -121,7 +121,7 @@ def in_full(run: Run, value: Value) -> Assessment:
 
 
 class _AtKey(KeyTransform):
-    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
+    def as_sqlite(self, compiler: Any, connection: Any, **_: object) -> Any:
         """A claim's key is made of its words, and SQLite's JSON paths cannot spell them all."""
         stored, params = compiler.compile(self.lhs)
         return f"(SELECT value FROM json_each({stored}) WHERE key = %s)", [*params, self.key_name]

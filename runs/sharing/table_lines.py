@@ -83,10 +83,8 @@ class TableLines:
         return times["first"] or made, times["last"] or made
 
     def read(self, ids: list[int]) -> list[Line]:
-        reader, questions = (
-            history.Reader(),
-            {c.question_key for c in self.columns if c.question_key},
-        )
+        reader = history.Reader()
+        questions = {column.question_key for column in self.columns if column.question_key}
         rows = Row.objects.filter(removed_at=None).in_bulk(ids)
         answers = reader.answers(Answer.objects.filter(row__in=ids, question_key__in=questions))
         unfinished = Cell.objects.filter(UNFINISHED, row__in=ids, column__in=self.columns)

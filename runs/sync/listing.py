@@ -135,10 +135,8 @@ def _store(envelopes: list[Envelope]) -> bool:
     is_complete = True
     with write_lock():
         # Again, now that no create can be recorded meanwhile.
-        changed, any_in_doubt = (
-            _with_changes(envelopes),
-            Attempt.objects.exists() or Downtime.objects.exists(),
-        )
+        changed = _with_changes(envelopes)
+        any_in_doubt = Attempt.objects.exists() or Downtime.objects.exists()
         for envelope, known_id in changed:
             run_id = known_id or (_adopt_or_import(envelope) if any_in_doubt else _import(envelope))
             if run_id is None:
@@ -206,5 +204,5 @@ def _import(envelope: Envelope) -> int:
 def _free_id(wanted: int) -> int:
     """The first from `wanted` up. Seltz's timestamps may be coarse, so many runs can share one."""
     nearby = range(wanted, wanted + 1000)
-    synced = set(Run.objects.filter(id__range=(wanted, nearby[-1])).values_list("id", flat=True))
-    return next((run_id for run_id in nearby if run_id not in synced), 0) or _free_id(nearby.stop)
+    taken = set(Run.objects.filter(id__range=(wanted, nearby[-1])).values_list("id", flat=True))
+    return next((run_id for run_id in nearby if run_id not in taken), 0) or _free_id(nearby.stop)

@@ -87,10 +87,8 @@ def new_rows(table: Table, file: File) -> Plan:
 
 def keep_unknown(plan: Plan, items: Iterable[Item]) -> None:
     """Rows are known by their name, also once it has been corrected."""
-    key, rows = (
-        plan.columns[0].key,
-        plan.table.rows.values_list("name_key", "first_name_key", "removed_at"),
-    )
+    key = plan.columns[0].key
+    rows = plan.table.rows.values_list("name_key", "first_name_key", "removed_at")
     known = {"": "It has no name"}
     for *names, removed_at in rows.order_by(F("removed_at").asc(nulls_last=True)):
         known |= dict.fromkeys(

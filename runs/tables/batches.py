@@ -27,7 +27,7 @@ from runs.models import (
     User,
 )
 from runs.search import documents
-from runs.tables import catch_up, rebuild
+from runs.tables import catch_up, columns, rebuild
 from runs.tables.plan import Plan
 
 SLICE_SIZE = 200
@@ -65,9 +65,7 @@ def _record(user: User, plan: Plan, cost: Decimal, parts: list[bytes], **fields:
             question.table, question.schema = table, Schema.of(question.output_schema)
             question.save()
         added = [column for column in plan.columns if not column.pk]
-        for column in added:
-            column.table = table
-            column.save()
+        columns.save(table, added)
         if added and plan.kind != BatchKind.QUESTION:  # A new question's slices reach every row.
             rebuild.outdate_all(table)
         fields["check_budgets"] = {

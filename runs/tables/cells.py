@@ -91,15 +91,10 @@ def _drawn(value: Value, entry: Entry) -> dict[str, Any]:
     assessment = entry.assessment(value)
     finding, decision = assessment.finding, assessment.decision
     seen = (finding.url, finding.match) if finding and not value.original else ()
-    absent = "Withheld" if value.original else "Not found"
     return {
         "key": value.key,
         "path": value.path,
-        "text": absent
-        if value.data is None
-        else "None"
-        if value.data == []
-        else value.text[:MAX_DRAWN_TEXT],
+        "text": _drawn_text(value),
         "is_number": value.is_number,
         "grounding": value.grounding,
         "evidence": finding.verdict if finding else "",
@@ -108,6 +103,12 @@ def _drawn(value: Value, entry: Entry) -> dict[str, Any]:
         "is_open": assessment.needs_review,
         "source": next(([href, host] for _, _, href, host in value.links(*seen) if href), None),
     }
+
+
+def _drawn_text(value: Value) -> str:
+    if value.data is None:
+        return "Withheld" if value.original else "Not found"
+    return "None" if value.data == [] else value.text[:MAX_DRAWN_TEXT]
 
 
 def _progress(answers: list[Answer], filled: Filled) -> tuple[str, list[str]]:

@@ -2,9 +2,10 @@
 
 import contextlib
 from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from runs import exactjson
-from runs.models import Column, Question
+from runs.models import Column, Question, Table
 from runs.research import placeholders
 from runs.results import fields
 from runs.results.fields import Value
@@ -34,11 +35,7 @@ def paths_in(output_schema: str) -> list[Path]:
     # There may be none, and an imported run's can be wrong in any way.
     with contextlib.suppress(ValueError, LookupError, TypeError):
         root = response_format.inner_schema(exactjson.loads(output_schema)) or {}
-        return [
-            path
-            for _, path in zip(range(MAX_COLUMNS), _paths(root, root, ()), strict=False)
-            if path
-        ]
+        return [path for path in islice(_paths(root, root, ()), MAX_COLUMNS) if path]
     return []
 
 
@@ -60,6 +57,12 @@ def add(columns: list[Column], name: str, **details: object) -> Column:
     free = next(name for name in names if placeholders.key(name) not in taken)
     columns.append(Column(key=key, position=key, name=free, **details))
     return columns[-1]
+
+
+def save(table: Table, added: list[Column]) -> None:
+    for column in added:
+        column.table = table
+    Column.objects.bulk_create(added)
 
 
 def add_fields(columns: list[Column], question: Question, paths: Iterable[Path]) -> list[Column]:

@@ -26,9 +26,8 @@ def records_of(run: Run) -> list[list[Value]]:
     data = fields.read(run.body.output)
     found = current.data(data, reviews.assessments_of(run)).lists if data else []
     longest = max(found, key=lambda listed: len(listed.rows), default=None)
-    return (
-        [values for row in longest.rows if (values := list(fields.values(row)))] if longest else []
-    )
+    rows = longest.rows if longest else []
+    return [values for row in rows if (values := list(fields.values(row)))]
 
 
 def new_table(owner: User, run: Run, name: str, asked: RunRequest | None) -> Plan:
@@ -77,11 +76,8 @@ def search(table: Table, count: int) -> RunRequest:
         f"Find {count} more answers to this question:\n\n{_cut(run.body.query, 4000)}\n\n"
         f"Leave out these, which we have: {held}"
     )
-    query = (
-        query
-        if len(query.encode()) <= MAX_QUERY_BYTES
-        else _cut(query, MAX_QUERY_BYTES).rpartition(";")[0]
-    )
+    if len(query.encode()) > MAX_QUERY_BYTES:
+        query = _cut(query, MAX_QUERY_BYTES).rpartition(";")[0]
     return RunRequest(query, run.body.output_schema, run.effort, title=f"{count} more for {table}")
 
 

@@ -83,10 +83,8 @@ class Plan:
                     for c in filler.columns.values()
                     if not c.is_input and c.question_key in coming
                 }
-                filled, price = (
-                    filler.fill(item.texts | later),
-                    spending.price(filler.question.effort) + self.check_budgets[key],
-                )
+                filled = filler.fill(item.texts | later)
+                price = spending.price(filler.question.effort) + self.check_budgets[key]
                 if (size := size + len(filled.text)) > MAX_CHARACTERS:
                     raise Refused(
                         f"The questions come to over {MAX_CHARACTERS:,} characters in all."

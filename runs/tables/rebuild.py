@@ -33,7 +33,8 @@ def rebuild(table: Table, only: int | None = None) -> None:
     """Read and build without the lock. A row that has moved on meanwhile stays outdated."""
     outdated = table.rows.filter(is_outdated=True, **({"pk": only} if only else {}))
     columns, questions = list(table.columns.all()), list(table.questions.select_related("schema"))
-    rows = list(outdated.order_by("id")[: min(ROWS_AT_ONCE, CELLS_AT_ONCE // len(columns))])
+    count = min(ROWS_AT_ONCE, CELLS_AT_ONCE // len(columns)) or 1
+    rows = list(outdated.order_by("id")[:count])
     reader = Reader()
     answers = reader.answers(Answer.objects.filter(row__in=rows))
     if _take_in_new_answers(table, columns, [q.key for q in questions], answers, reader):
@@ -132,11 +133,8 @@ def _add_columns(table: Table, count: int, paths: dict[int, list[column_rules.Pa
     for question in table.questions.all():
         has_none = not any(column.question_key == question.key for column in columns)
         declared = column_rules.paths_in(question.output_schema) if has_none else []
-        for column in column_rules.add_fields(
-            columns, question, dict.fromkeys([*declared, *paths[question.key]])
-        ):
-            column.table = table
-            column.save()
+        found = dict.fromkeys([*declared, *paths[question.key]])
+        column_rules.save(table, column_rules.add_fields(columns, question, found))
     if len(columns) != count:
         outdate_all(table)
     return len(columns) != count

@@ -30,8 +30,8 @@ def plan(
     rest_of: Batch | None = None,
 ) -> Plan:
     """A column brings the other columns of its question along: they come from one run."""
-    kind = rest_of.kind if rest_of and rest_of.kind == BatchKind.REFRESH else BatchKind.FILL
-    kind = kind if rest_of or cells == MISSING else BatchKind.REFRESH
+    is_refresh = rest_of.kind == BatchKind.REFRESH if rest_of else cells != MISSING
+    kind = BatchKind.REFRESH if is_refresh else BatchKind.FILL
     made = Plan.of(table, kind)
     columns = [column for column in columns or made.columns if not column.is_input]
     pairs = None

@@ -94,6 +94,13 @@ def test_a_stop_leaves_the_rest_to_the_worker_and_nothing_more_is_sent(
     assert (str(ended), ended.cost, seltz.started) == ("8 not sent", 0, [])
 
 
+def test_a_row_with_more_cells_than_one_write_takes_is_still_built(start, settle, monkeypatch):
+    monkeypatch.setattr(rebuild, "CELLS_AT_ONCE", 1)
+    table = start("Company\nQuillfeather", schema=fields("ceo"))
+    jobs.step()
+    assert texts(table, "Company") == ["Quillfeather"]
+
+
 @pytest.mark.parametrize("at_once", [1, 3])
 def test_a_new_column_reaches_every_row_in_slices(page, table, settle, monkeypatch, at_once):
     monkeypatch.setattr(rebuild, "MARKS_AT_ONCE", at_once)

@@ -57,7 +57,8 @@ def _settle(check: Check) -> None:
     findings = {key: asdict(finding) for key, finding in found.items()}
     excerpts = {key: findings[key].pop("excerpts") for key in found if claims.is_claim(key)}
     unread = missing.intersection(checks.pages_of(check.run)) if missing else missing
-    skipped = unread | (missing - unasked)
+    # Only a batch has other runs that could ask for them. A run's own asking matches it again.
+    skipped = unread | (missing - unasked) if check.run.batch_id else set()
     with write_lock():
         if len(checks.unfetched(scope, skipped)) < len(skipped):  # One was asked for meanwhile.
             return
