@@ -24,7 +24,7 @@ def _active_user(user_id: int) -> QuerySet[User]:
 
 class SessionStore(db.SessionStore):
     def _get_session_from_db(self) -> Session | None:
-        for session in _session(self.session_key):
+        for session in _session(key=self.session_key):
             if session.expire_date > timezone.now():
                 return session
         self._session_key = None
@@ -33,4 +33,4 @@ class SessionStore(db.SessionStore):
 
 class Backend(ModelBackend):
     def get_user(self, user_id: Any) -> User | None:
-        return next(iter(_active_user(user_id)), None)
+        return next(iter(_active_user(user_id=user_id)), None)

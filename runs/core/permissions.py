@@ -35,7 +35,7 @@ R = TypeVar("R")
 def hidden_projects(user: User) -> tuple[int, ...]:
     """The ids of those whose work does not exist for this person. Read once for each request."""
     if user.hidden_projects is None:
-        found = [] if user.is_admin else _private_without(user.pk or 0)
+        found = [] if user.is_admin else _private_without(user_id=user.pk or 0)
         user.hidden_projects = tuple(project_id for (project_id,) in found)
     return user.hidden_projects
 
@@ -49,8 +49,8 @@ def _private_without(user_id: int) -> QuerySet[Project, tuple[int]]:
 def prepared_for(make: Callable[..., QuerySet[Any, R]]) -> Callable[..., list[R]]:
     """`prepared`, for a query whose first argument is a person. It is kept apart for each set of
     hidden projects, and must depend on nothing else about them."""
-    fetch = prepared(lambda hidden, user, *arguments: make(user, *arguments))
-    return lambda user, *arguments: fetch(hidden_projects(user), user, *arguments)
+    fetch = prepared(lambda hidden, user, *arguments, **given: make(user, *arguments, **given))
+    return lambda user, *arguments, **given: fetch(hidden_projects(user), user, *arguments, **given)
 
 
 def visible(user: User, among: QuerySet[M], project: str = "project") -> QuerySet[M]:
@@ -118,11 +118,11 @@ def find(among: QuerySet[M], given_id: int | str, **conditions: Any) -> M:
 def find_run(user: User, run_id: int | str, **conditions: Any) -> Run:
     if conditions:
         return find(_whole_runs(user), run_id, **conditions)
-    return _only(_run_by_id(user, parse_id(str(run_id)) or 0))
+    return _only(_run_by_id(user, pk=parse_id(str(run_id)) or 0))
 
 
 def find_table(user: User, table_id: int) -> Table:
-    return _only(_table_by_id(user, table_id))
+    return _only(_table_by_id(user, pk=table_id))
 
 
 def _whole_runs(user: User) -> QuerySet[Run]:

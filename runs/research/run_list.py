@@ -6,7 +6,6 @@ from typing import TypeVar
 from urllib.parse import urlencode
 
 from django.db.models import Q, QuerySet
-from django.db.models.expressions import RawSQL
 from django.urls import reverse
 from markupsafe import Markup
 
@@ -134,28 +133,30 @@ def _runs(user: User, filters: Filters, closed: tuple[int, ...]) -> Page:
 
 def _nearest(user: User, filters: Filters, closed: tuple[int, ...], ids: range) -> list[Run]:
     """A page and one more, from the cursor on."""
-    if not filters.q:
-        return _listed(user, filters, closed, ids)
     is_back = filters.after is not None
+    if not filters.q:
+        kind = replace(filters, since=None, until=None, before=None, after=None)
+        return _listed(user, kind, closed, is_back, first=ids.start, last=ids.stop - 1)
     search = _wanted(user, filters, closed), query.parse(filters.q), PAGE_SIZE + 1, ids, is_back
     table = filters.table
     matches = index.runs(*search) if table is None else index.runs_of_tables([table], *search)
-    found = _with_ids(tuple(matches)) if matches else []
+    found = _with_ids(ids=matches) if matches else []
     return sorted(found, key=lambda run: run.id, reverse=not is_back)
 
 
 @permissions.prepared_for
-def _listed(user: User, filters: Filters, closed: tuple[int, ...], ids: range) -> QuerySet[Run]:
-    runs = _wanted(user, filters, closed).filter(id__range=(ids.start, ids.stop - 1)).only(*SHOWN)
+def _listed(
+    user: User, filters: Filters, closed: tuple[int, ...], is_back: bool, first: int, last: int
+) -> QuerySet[Run]:
+    runs = _wanted(user, filters, closed).filter(id__gte=first, id__lte=last).only(*SHOWN)
     # A table's runs would flood the list.
     runs = runs.filter(batch__table=filters.table) if filters.table else runs.filter(batch=None)
-    return runs.order_by("-id" if filters.after is None else "id")[: PAGE_SIZE + 1]
+    return runs.order_by("id" if is_back else "-id")[: PAGE_SIZE + 1]
 
 
 @prepared
-def _with_ids(ids: tuple[int, ...]) -> QuerySet[Run]:
-    # As text, because Django would check and convert each id.
-    return Run.objects.only(*SHOWN).filter(pk__in=RawSQL(",".join(map(str, ids)), ()))
+def _with_ids(ids: list[int]) -> QuerySet[Run]:
+    return Run.objects.only(*SHOWN).filter(pk__in=ids)
 
 
 def _tables(user: User, filters: Filters, closed: tuple[int, ...], limit: int) -> list[FoundTable]:

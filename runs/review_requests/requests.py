@@ -33,13 +33,13 @@ def reviewers(work: Run | Table) -> list[User]:
 
 
 @prepared
-def _work_with_requests(user_id: int, kind: str) -> QuerySet[ReviewRequest, tuple[int]]:
-    return ReviewRequest.objects.filter(Q(asked_by=user_id) | Q(reviewer=user_id)).values_list(kind)
+def _any_request(kind: str, work_id: int) -> QuerySet[ReviewRequest, tuple[int]]:
+    return ReviewRequest.objects.filter(**{kind: work_id}).values_list("id")[:1]
 
 
 def for_page(user: User, work: Run | Table) -> list[Shown]:
     """What this person asked or was asked: the open ones, and those done lately."""
-    if (work.pk,) not in _work_with_requests(user.pk, work._meta.model_name):
+    if not _any_request(work._meta.model_name, work_id=work.pk):
         return []
     own = work.review_requests.filter(Q(asked_by=user) | Q(reviewer=user))
     found = list(own.select_related("asked_by", "reviewer"))

@@ -88,7 +88,7 @@ _recent = prepared(lambda pk: _batches(pk).order_by("-to_announce", "-id")[:RECE
 
 def batches_shown(table: Table, asked_for: int | None) -> list[progress.Progress]:
     """The one that was asked for, those under way, and else the latest."""
-    found = _recent(table.pk)
+    found = _recent(pk=table.pk)
     chosen = {batch for batch in found if batch.to_announce}
     chosen.update(_batches(table.pk).filter(pk=asked_for) if asked_for else ())
     newest_first = sorted(chosen, key=lambda batch: -batch.pk)[:RECENT_BATCHES]

@@ -36,7 +36,7 @@ class View:
     @classmethod
     def of(cls, table: Table, asked: Mapping[str, object]) -> "View":
         """From `sort=3` or `sort=-3`, `show=review`, `q=words`, and `c3=text` for column 3."""
-        columns = _columns(table.pk)
+        columns = _columns(table_id=table.pk)
         for column in columns:
             column.table = table
         sort, state = str(asked.get("sort", "")), str(asked.get("show", ""))

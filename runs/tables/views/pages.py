@@ -81,7 +81,7 @@ def _context(request: Request, table: Table) -> dict[str, Any]:
         "rows": rows,
         "headings": headings,
         "may_manage": may_manage,
-        "questions": grid.questions(table.pk),
+        "questions": grid.questions(table_id=table.pk),
         "states": STATES,
         "counts": Counter(table.row_counts),
         "batches": shown,
