@@ -6,11 +6,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from babel.dates import get_month_names
+from runs.evidence.matching.text import SearchableText
 
-from runs.evidence.matching.text import SearchableText, fold
-
-LANGUAGES = ("en", "de", "fr", "es", "it", "pt", "nl", "sv", "da", "pl")
+# English first. Then, folded, the short forms and those of German, French, Spanish, Italian,
+# Portuguese, Dutch, Swedish, Danish and Polish.
+_MONTH_NAMES = (
+    "january jan januar janner janvier janv enero ene gennaio gen janeiro januari"
+    " styczen stycznia sty",
+    "february feb februar fevrier fevr febrero febbraio fevereiro fev februari luty lutego lut",
+    "march mar marz maerz mars marzo marco maart mrt marts marzec marca",
+    "april apr avril avr abril abr aprile kwiecien kwietnia kwi",
+    "may mai mayo maggio mag maio mei maj maja",
+    "june jun juni juin junio giugno giu junho czerwiec czerwca cze",
+    "july jul juli juillet juil julio luglio lug julho lipiec lipca lip",
+    "august aug aout agosto ago augustus augusti sierpien sierpnia sie",
+    "september sep sept septembre septiembre settembre set setembro wrzesien wrzesnia wrz",
+    "october oct oktober okt octobre octubre ottobre ott outubro out pazdziernik pazdziernika paz",
+    "november nov novembre noviembre novembro listopad listopada lis",
+    "december dec dezember dez decembre diciembre dic dicembre dezembro grudzien grudnia gru",
+)
+MONTHS = {name: month for month, names in enumerate(_MONTH_NAMES, 1) for name in names.split()}
+ENGLISH_MONTHS = [names.split()[0] for names in _MONTH_NAMES]
 # A month elsewhere, but not on an English page: "9 out of 10", "Gen 2".
 ENGLISH_WORDS = {"ago", "des", "gen", "lip", "lug", "mag", "mars", "out", "set", "sty"}
 _YEAR = re.compile(r"[12][0-9]{3}(?![0-9])")
@@ -31,19 +47,8 @@ class Date:
 
 
 @functools.cache
-def _months() -> dict[str, int]:
-    names = {"sept": 9, "maerz": 3, "janner": 1}
-    for language in reversed(LANGUAGES):
-        for width in ("abbreviated", "wide"):
-            for context in ("format", "stand-alone"):
-                listed = get_month_names(width, context, language)
-                names |= {fold(name).rstrip("."): number for number, name in listed.items()}
-    return names
-
-
-@functools.cache
 def _pattern() -> re.Pattern[str]:
-    name = "|".join(sorted(map(re.escape, _months()), key=len, reverse=True))
+    name = "|".join(sorted(map(re.escape, MONTHS), key=len, reverse=True))
     day, year, ordinal = "[0-3]?[0-9]", "[12][0-9]{3}", r"(?:st|nd|rd|th|er|o|\.)?"
     forms = [
         rf"(?P<y1>{year})(?P<s1>[-/.])(?P<m1>[01]?[0-9])(?P=s1)(?P<d1>{day})(?:t[0-9:.z+-]+)?",
@@ -63,7 +68,7 @@ def _pattern() -> re.Pattern[str]:
 
 @functools.cache
 def _day_ranges() -> re.Pattern[str]:
-    name = "|".join(sorted(map(re.escape, _months()), key=len, reverse=True))
+    name = "|".join(sorted(map(re.escape, MONTHS), key=len, reverse=True))
     day, to = r"([0-3]?[0-9])(?:st|nd|rd|th|\.)?", "(?: ?[-—] ?| (?:to|and|until|bis|au|al) )"
     month = rf"({name})\.?"
     return re.compile(
@@ -85,7 +90,7 @@ def scan(page: SearchableText) -> Iterator[Date]:
         parts = {name[0]: text for name, text in match.groupdict().items() if text}
         if parts["m"] in ENGLISH_WORDS and not page.is_continental:
             continue
-        month = _months().get(parts["m"]) or int(parts["m"])
+        month = MONTHS.get(parts["m"]) or int(parts["m"])
         day, year = (int(parts[key]) if key in parts else None for key in "dy")
         # 2024-03 is a month, but AB-2024-03-14 is a code.
         is_code = parts["m"].isdigit() and re.search(
@@ -113,7 +118,7 @@ def ends_of_day_ranges(page: SearchableText) -> Iterator[Date]:
         if match := _day_ranges().search(page.prose, max(year.start() - 40, 0), year.end()):
             parts = match.groups()
             first, last = int(parts[0] or parts[5]), int(parts[2] or parts[7])
-            months = [_months()[name] for name in (parts[1], parts[3], parts[4], parts[6]) if name]
+            months = [MONTHS[name] for name in (parts[1], parts[3], parts[4], parts[6]) if name]
             if (months[0], first) < (months[-1], last):
                 yield Date(*match.span(), int(year[0]), months[0], first)
                 yield Date(*match.span(), int(year[0]), months[-1], last)

@@ -12,8 +12,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from babel.dates import get_month_names
-
 from runs.evidence.matching import dates, numbers
 from runs.evidence.matching.numbers import Amount
 from runs.evidence.matching.text import SearchableText, Span
@@ -34,10 +32,9 @@ _IN_WORDS = re.compile(
     rf"\b(?:(?P<tens>(?:twen|thir|for|fif|six|seven|eigh|nine)ty)[ -](?P<ones>{_ONES})"
     rf"|(?P<dozens>a|{_ONES}) dozen|(?P<half>half )?a(?= (?:hundred|thousand|[mb]illion))|one)\b"
 )
-_MONTHS = [name.lower() for name in get_month_names(locale="en").values()]
 _BARE_MONTH = re.compile(
-    rf"\b(?:in|last|this|next|since|until|by|of|early|late|mid)[ -]({'|'.join(_MONTHS)})\b"
-    r"(?!,? (?:of )?[0-9])"
+    r"\b(?:in|last|this|next|since|until|by|of|early|late|mid)[ -]"
+    rf"({'|'.join(dates.ENGLISH_MONTHS)})\b(?!,? (?:of )?[0-9])"
 )
 _ORDINALS = ("first", "second", "third", "fourth")
 _QUARTER = re.compile(
@@ -220,9 +217,7 @@ class PageFigures:
 
     @functools.cached_property
     def _bare_months(self) -> dict[int, list[Span]]:
-        return {
-            _MONTHS.index(m[1]) + 1: [m.span(1)] for m in _BARE_MONTH.finditer(self.page.folded)
-        }
+        return {dates.MONTHS[m[1]]: [m.span(1)] for m in _BARE_MONTH.finditer(self.page.folded)}
 
     @functools.cached_property
     def _all_dates(self) -> list[dates.Date]:

@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 
-from babel.numbers import NumberFormatError, parse_decimal
-
 from runs.evidence.matching.text import SearchableText
 
 
@@ -91,6 +89,10 @@ _SHARES_SCALE = re.compile(
     rf"| (?:to|and|or|-) [$€£]?[0-9.,]+ ?(?:{_any([w for w in SCALES if len(w) > 1])})\b"
 )
 _NUMBER_WORD = re.compile(rf"[ -](?:{_any([*WORDS, *SCALES])}|one|first|second|third|fifth)s?\b")
+# The whole part and the decimals of 1,234,567.8, of 1.234.567,8 and of 12,34,567.8.
+_ENGLISH = re.compile(r"([1-9][0-9]{0,2}(?:,[0-9]{3})+|[0-9]*)(?:\.([0-9]+))?")
+_CONTINENTAL = re.compile(r"([1-9][0-9]{0,2}(?:\.[0-9]{3})+|[0-9]*)(?:,([0-9]+))?")
+_INDIAN = re.compile(r"([1-9][0-9]?(?:,[0-9]{2})*,[0-9]{3})(?:\.([0-9]+))?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -165,17 +167,10 @@ def read(digits: str, is_continental: bool) -> Decimal | None:
     if digits.isdecimal():
         return Decimal(digits)
     digits = re.sub("[ '](?=[0-9]{3})", "", digits)
-    readings = [("en_US", digits), ("de_DE", digits)][:: -1 if is_continental else 1]
-    for locale, spelled in [*readings, ("en_IN", digits)]:
-        group = "." if locale == "de_DE" else ","
-        try:
-            # Babel checks the grouping, and takes the decimals as they come.
-            whole = spelled.partition("," if group == "." else ".")[0] or "0"
-            parse_decimal(whole, locale, strict=group in whole)
-            if group not in spelled[len(whole) :] and "'" not in spelled and spelled[0] != group:
-                return parse_decimal(spelled, locale)
-        except NumberFormatError:
-            continue
+    usual = [_CONTINENTAL, _ENGLISH] if is_continental else [_ENGLISH, _CONTINENTAL]
+    for notation in [*usual, _INDIAN]:
+        if found := notation.fullmatch(digits):
+            return Decimal(f"{re.sub('[.,]', '', found[1]) or 0}.{found[2] or ''}")
     return None
 
 
