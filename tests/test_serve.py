@@ -39,7 +39,7 @@ def test_ctrl_c_stops_everything_and_runs_survive_the_restart(server, tmp_path):
     assert printed == f"{server.url}/batches/1/\n"
 
 
-@pytest.mark.parametrize(("name", "marker"), [("worker", "--beat"), ("web server", "granian")])
+@pytest.mark.parametrize(("name", "marker"), [("worker", "--beat"), ("web server", "webserver")])
 def test_it_exits_when_a_part_dies(server, name, marker):
     found = subprocess.check_output(["pgrep", "-P", str(server.popen.pid), "-f", "--", marker])
     os.kill(int(found), signal.SIGKILL)

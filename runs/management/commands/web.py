@@ -13,12 +13,8 @@ THREADS = 4 + downloads.MAX_AT_ONCE
 
 
 def web_server(host: str, port: int, workers: int) -> list[str]:
-    return [
-        *(sys.executable, "-P", "-m", "granian", "seltzdash.wsgi:application"),
-        *("--interface", "wsgi", "--host", host, "--port", str(port), "--workers", str(workers)),
-        *("--blocking-threads", str(THREADS), "--workers-kill-timeout", "3"),
-        *("--log-level", "error"),
-    ]
+    arguments = map(str, (host, port, workers, THREADS))
+    return [sys.executable, "-P", "-m", "seltzdash.webserver", *arguments]
 
 
 class Command(BaseCommand):
