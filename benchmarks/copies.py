@@ -3,6 +3,7 @@
 from django.core.management.color import no_style
 from django.db import connection, models, transaction
 
+from runs.core import code_version
 from runs.models import Answer, Body, Cell, Row, RowDrawing, Run, SearchDocument, Transition
 from runs.search import documents
 from runs.seltz.request_matching import fingerprint
@@ -53,7 +54,7 @@ def _copy_drawings(batch, size, numbers):
             copy = copy.replace(f'"cell-{answer.row_id}-', f'"cell-{row}-')
             copy = copy.replace(f"/cells/{answer.row_id}/", f"/cells/{row}/")
             copy = copy.replace(f"?answer={answer.pk}&", f"?answer={answer.pk + size * number}&")
-            made.append(RowDrawing(row, drawings.stamp(), drawings.pack([copy])))
+            made.append(RowDrawing(row, code_version.current(), drawings.pack([copy])))
         RowDrawing.objects.bulk_create(made)
     for copy in made[-1:]:
         real = drawings.from_cells([copy.pk])[0]

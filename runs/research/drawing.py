@@ -1,30 +1,26 @@
 """The result on a run's page. Parsing and drawing it is most of that page's time, so the worker
 does it ahead for the runs that people asked for. The page draws any other by itself."""
 
-import functools
-import hashlib
 import json
 import logging
 import re
 import zlib
-from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.template.loader import render_to_string
 
-import runs
+from runs.core import code_version
 from runs.core.lock import write_lock
 from runs.evidence import checks, current, reading, reviews
 from runs.models import Run, RunDrawing
+from runs.models.prepared import prepared
 from runs.results import claims
 from runs.results.result import Result, read
 
 log = logging.getLogger(__name__)
 
 KEPT = 2000
-UNDRAWABLE = "failed"
 
 
 class Drawn(NamedTuple):
@@ -37,14 +33,19 @@ class Drawn(NamedTuple):
 
 
 def of(run: Run) -> Drawn:
-    stored = RunDrawing.objects.filter(run=run, version=_version()).values_list(
-        "content", flat=True
-    )
-    return next((_read(content) for content in stored), None) or _draw(run, reading.result_of(run))
+    for (content,) in _stored(run_id=run.id, version=code_version.current()):
+        if content:
+            return Drawn(*json.loads(zlib.decompress(content)))
+    return _draw(run, reading.result_of(run))
+
+
+@prepared
+def _stored(run_id: int, version: str) -> QuerySet[RunDrawing, tuple[Any]]:
+    return RunDrawing.objects.filter(run=run_id, version=version).values_list("content")
 
 
 def due() -> QuerySet[RunDrawing]:
-    return RunDrawing.objects.filter(version="")
+    return RunDrawing.objects.filter(code_version.differs_in("version"))
 
 
 def draw_next() -> bool:
@@ -52,20 +53,16 @@ def draw_next() -> bool:
         return False
     try:
         drawn = _draw(run, read(run.body.output, run.body.output_schema))
-        version, content = _version(), zlib.compress(json.dumps(drawn).encode())
+        content = zlib.compress(json.dumps(drawn).encode())
     except Exception:  # One odd result must not hold up the others.
         log.exception("Run %s could not be drawn", run.id)
-        version, content = UNDRAWABLE, b""
+        content = b""
     with write_lock():
         unchanged = RunDrawing.objects.filter(run=run, run__revision=run.revision)
-        unchanged.update(version=version, content=content)
+        unchanged.update(version=code_version.current(), content=content)
         for oldest in RunDrawing.objects.order_by("-pk").values_list("pk", flat=True)[KEPT:][:1]:
             RunDrawing.objects.filter(pk__lte=oldest).delete()
     return True
-
-
-def _read(content: bytes | memoryview) -> Drawn:
-    return Drawn(*json.loads(zlib.decompress(content)))
 
 
 def _draw(run: Run, result: Result) -> Drawn:
@@ -85,11 +82,3 @@ def _draw(run: Run, result: Result) -> Drawn:
     data = result.fields
     facts = bool(data and data.root), bool(data and data.lists), bool(assessments)
     return Drawn(pieces, result.cited_urls, *facts)
-
-
-@functools.cache
-def _version() -> str:
-    """Of the code that draws, so that an upgrade shows nothing that was drawn before it."""
-    code, templates = Path(runs.__file__).parent, settings.TEMPLATES_DIR
-    files = [*code.rglob("*.py"), *templates.rglob("*.html")]
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:16]

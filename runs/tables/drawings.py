@@ -5,43 +5,30 @@ One that another release made is never shown: its row is drawn afresh until the 
 """
 
 import functools
-import hashlib
-import inspect
-import sys
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Q, QuerySet
-from django.template import engines
+from django.db.models import QuerySet
+from django.template.loader import get_template
 from django.urls import reverse
-from jinja2 import Environment
 from markupsafe import escape
 
+from runs.core import code_version
 from runs.models import Cell, Column, RowDrawing
 from runs.models.prepared import prepared
 
 Parts = tuple[bytes, bytes, bytes, bytes, bytes, bytes]
 """A cell's attributes, values, badge and label, its text's length, and a mark if it is a number."""
 
-TEMPLATES = ("tables/grid.html", "core/ui.html")
 DRAWN = ("text", "values", "states", "status", "previous", "number", "answer_id")
 _SEPARATOR = "\0"
 _FIELDS = 7  # A column's key, and the parts.
 
 
-@functools.cache
-def stamp() -> str:
-    """Changes with anything that decides what a drawing holds."""
-    env = _environment()
-    sources = [env.loader.get_source(env, name)[0] for name in TEMPLATES if env.loader]
-    sources += [inspect.getsource(sys.modules[__name__]), _panel(0)]
-    return hashlib.sha256("".join(sources).encode()).hexdigest()[:16]
-
-
 def outdated() -> QuerySet[RowDrawing]:
-    return RowDrawing.objects.filter(Q(stamp__lt=stamp()) | Q(stamp__gt=stamp()))  # By the index.
+    return RowDrawing.objects.filter(code_version.differs_in("stamp"))
 
 
 def draw(table_id: int, row_id: int, cells: Iterable[tuple[int, bool, Any]]) -> RowDrawing:
@@ -58,7 +45,7 @@ def draw(table_id: int, row_id: int, cells: Iterable[tuple[int, bool, Any]]) -> 
             "" if cell.number is None else "#",
         ]
     packed = pack(part.replace(_SEPARATOR, "") for part in parts)
-    return RowDrawing(row_id=row_id, stamp=stamp(), packed=packed)
+    return RowDrawing(row_id=row_id, stamp=code_version.current(), packed=packed)
 
 
 def from_cells(row_ids: list[int]) -> list[RowDrawing]:
@@ -76,15 +63,15 @@ def from_cells(row_ids: list[int]) -> list[RowDrawing]:
 
 def read(row_ids: list[int]) -> list[dict[bytes, Parts]]:
     """For each row, its cells by their column's key. One that is not built yet has none."""
-    found = _stored(tuple(row_ids)) if row_ids else []
-    kept = {row_id: packed for row_id, made_by, packed in found if made_by == stamp()}
+    found, current = _stored(row_ids=row_ids), code_version.current()
+    kept = {row_id: packed for row_id, stamp, packed in found if stamp == current}
     if missing := [pk for pk in row_ids if pk not in kept]:
         kept |= {drawing.pk: drawing.packed for drawing in from_cells(missing)}
     return [_by_key(unpack(kept[pk])) for pk in row_ids]
 
 
 @prepared
-def _stored(row_ids: tuple[int, ...]) -> QuerySet[RowDrawing, tuple[int, str, Any]]:
+def _stored(row_ids: list[int]) -> QuerySet[RowDrawing, tuple[int, str, Any]]:
     return RowDrawing.objects.filter(row__in=row_ids).values_list("row", "stamp", "packed")
 
 
@@ -108,8 +95,4 @@ def _panel(table_id: int) -> str:
 
 
 def _macros() -> Any:
-    return _environment().get_template(TEMPLATES[0]).module
-
-
-def _environment() -> Environment:
-    return engines["jinja2"].env  # type: ignore[attr-defined,no-any-return]
+    return get_template("tables/grid.html").template.module  # type: ignore[attr-defined]

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from django.db.models import F
 
-from runs.core import lifecycle
+from runs.core import code_version, lifecycle
 from runs.core.lock import write_lock
 from runs.models import Answer, Cell, Column, Row, RowDrawing, Status, Table
 from runs.search import documents
@@ -85,7 +85,7 @@ def redraw() -> None:
         drawn, writer = drawings.from_cells(ids), Upsert(RowDrawing, ["row"])
         with write_lock():
             found = RowDrawing.objects.filter(row__in=ids).values_list("row", "stamp")
-            rebuilt = {row_id for row_id, stamp in found if stamp == drawings.stamp()}
+            rebuilt = {row_id for row_id, stamp in found if stamp == code_version.current()}
             writer.write(writer.prepare(each for each in drawn if each.pk not in rebuilt))
 
 

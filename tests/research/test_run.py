@@ -64,6 +64,7 @@ def test_the_worker_draws_a_result_ahead(finished, page, tick):
     assert "It grew" in page.get(run.get_absolute_url()).text
     RunDrawing.objects.update(version="of other code")
     assert "It grew" not in page.get(run.get_absolute_url()).text
+    assert drawing.due().exists()
 
 
 def test_a_review_shows_before_and_after_it_is_drawn(finished, page, tick):
