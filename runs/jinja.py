@@ -2,6 +2,7 @@
 
 import calendar
 import functools
+from collections.abc import MutableMapping
 from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -34,6 +35,7 @@ from runs.schedules.recurrence import RUNS_A_MONTH
 from runs.schemas import builder
 
 MONTHS = list(calendar.month_abbr)
+_when_used = lazy(lambda make: make(), SafeString)
 
 
 def when(moment: datetime) -> Markup:
@@ -69,8 +71,14 @@ def url(name: str, *args: object, **query: object) -> str:
     return _path(name, *args) + (f"?{urlencode(query, doseq=True)}" if query else "")
 
 
+class _Environment(Environment):
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """A plain dict, because each import and include would copy Jinja's slow `ChainMap`."""
+        return {**self.globals, **(d or {})}
+
+
 def environment(**options: Any) -> Environment:
-    env = Environment(**options, trim_blocks=True, lstrip_blocks=True)
+    env = _Environment(**options, trim_blocks=True, lstrip_blocks=True)
     env.filters.update(when=when, duration=duration, money=money, counted=count, label=fields.label)
     env.globals.update(
         can_manage=permissions.can_manage,
@@ -86,7 +94,7 @@ def environment(**options: Any) -> Environment:
         has_key=not settings.SANDBOX,
         has_mail=lambda: bool(settings.EMAIL_HOST),
         has_sso=lambda: bool(settings.OIDC_ISSUER),
-        htmx_script=htmx_script,
+        htmx_script=functools.cache(htmx_script),
         links=links,
         local_date=timezone.localdate,
         max_fields=builder.MAX_FIELDS,
@@ -109,7 +117,7 @@ def page_context(request: HttpRequest) -> dict[str, Any]:
     user = request.user
     unread = inbox.unread(user) if isinstance(user, User) else 0
     # Django's own would mask a new token for each of a page's forms.
-    token = lazy(functools.cache(lambda: csrf_input(request)), SafeString)()
+    token = _when_used(functools.cache(lambda: csrf_input(request)))
     seltz = health.for_request(request)
     return {"user": user, "unread": unread, "seltz": seltz, "csrf_input": token}
 

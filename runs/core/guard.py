@@ -5,6 +5,7 @@ moved, nothing happens. A repeat (double click, reload, Back) leads to the first
 that posts neither is taken at its word.
 """
 
+import html
 import json
 import secrets
 from collections.abc import Callable
@@ -15,7 +16,7 @@ from django.contrib import messages
 from django.forms import BaseForm
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, resolve_url
-from django.utils.html import format_html
+from django.utils.safestring import mark_safe
 
 from runs.core.lock import write_lock
 from runs.core.refusal import Refused
@@ -52,10 +53,10 @@ def price_list() -> Shown:
 
 def inputs(request: HttpRequest, shown: Shown | None = None) -> str:
     """For the template, inside the form."""
-    return format_html(
-        '<input type="hidden" name="token" value="{}"><input type="hidden" name="seen" value="{}">',
-        request.POST.get("token") or secrets.token_hex(16),
-        json.dumps(shown or {}),
+    token, seen = request.POST.get("token") or secrets.token_hex(16), json.dumps(shown or {})
+    return mark_safe(
+        f'<input type="hidden" name="token" value="{html.escape(token)}">'
+        f'<input type="hidden" name="seen" value="{html.escape(seen)}">'
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.contrib.auth.middleware import LoginRequiredMiddleware, get_user
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.deprecation import MiddlewareMixin
@@ -18,6 +18,7 @@ class SignInRequired(LoginRequiredMiddleware):
     def process_view(self, request: Any, view_func: Callable[..., Any], *args: Any) -> Any:
         """Django would first look the caller up, which `/healthz` must be able to do without."""
         if getattr(view_func, "login_required", True):
+            request.user = get_user(request)  # In place of a lazy proxy, which slows each use.
             return super().process_view(request, view_func, *args)
         return None
 

@@ -1,5 +1,6 @@
 """A table as its address asks for it: which rows, in which order, and which columns."""
 
+import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -7,7 +8,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Aggregate, Exists, OuterRef, Q, QuerySet, TextField
 
 from runs.core.ids import parse_id
 from runs.evidence.matching.text import fold
@@ -20,6 +21,14 @@ from runs.tables.counts import STATES
 
 PAGE_SIZE = 50
 COMPARISONS = {">=": "gte", "<=": "lte", ">": "gt", "<": "lt", "=": "exact"}
+
+
+class _JsonArray(Aggregate):
+    function = "json_group_array"
+    output_field = TextField()
+
+    def as_postgresql(self, compiler: Any, connection: Any) -> Any:
+        return self.as_sql(compiler, connection, template="json_agg(%(expressions)s)::text")
 
 
 @dataclass
@@ -88,13 +97,15 @@ class View:
 
     def count(self) -> int:
         if self.filters:
-            return self._cells(next(iter(self.filters))).count()
+            return len(self._filtered_ids)
         if self.search:
             return self.rows().count()
         return int(self.table.row_counts.get(self.state or "all", 0))
 
     def __getitem__(self, wanted: slice) -> list[int]:
         """Some of `row_ids`, without reading the rest. This and `count` serve a paginator."""
+        if self.filters and self.sort is None:
+            return self._filtered_ids[wanted]
         skip, size, found = wanted.start, wanted.stop - wanted.start, list[int]()
         for part in self._in_order():
             if len(found) == size:
@@ -103,12 +114,14 @@ class View:
             skip = skip - part.count() if skip and not found else 0
         return found
 
+    @cached_property
+    def _filtered_ids(self) -> list[int]:
+        """One scan gives both the count and the page. As one value, they are read much faster."""
+        listed = self._cells(next(iter(self.filters))).aggregate(ids=_JsonArray("row"))
+        return sorted(json.loads(listed["ids"] or "[]"))
+
     def _in_order(self) -> list[QuerySet[Any, int]]:
         """Numbers, texts, empty cells and cells not yet built: each a stretch of one index."""
-        if self.sort is None and self.filters:
-            passing = self._cells(next(iter(self.filters)))
-            # Adding 0 keeps the database from walking every row in order to save a sort.
-            return [passing.order_by(F("row") + 0).values_list("row", flat=True)]
         rows = self.rows().order_by("id").values_list("id", flat=True)
         if self.sort is None:
             return [rows]
