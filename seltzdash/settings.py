@@ -75,6 +75,8 @@ if database["ENGINE"].endswith("sqlite3"):
         # Each thread has a cache of its own, and the system's already holds the same pages.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-500",
     }
+else:  # Only what goes through runs/models/prepared.py is prepared.
+    database.setdefault("OPTIONS", {}).setdefault("prepare_threshold", 1)
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

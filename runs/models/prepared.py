@@ -3,7 +3,7 @@ database takes to answer it, so the SQL is kept. The rows never are."""
 
 import functools
 import json
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar
 
 from django.db import connection
@@ -51,11 +51,19 @@ def prepared(make: Callable[..., QuerySet[Any, Row]]) -> Callable[..., list[Row]
     def fetch(*arguments: Hashable, **given: Value) -> list[Any]:
         are_lists = {name: isinstance(value, list) for name, value in given.items()}
         sql, values, compiler, converters, build = compiled(*arguments, **are_lists)
-        with connection.cursor() as cursor:
-            cursor.execute(sql, [v.fill(given) if isinstance(v, Parameter) else v for v in values])
-            return list(map(build, compiler.apply_converters(cursor.fetchall(), converters)))
+        found = rows(sql, [v.fill(given) if isinstance(v, Parameter) else v for v in values])
+        return list(map(build, compiler.apply_converters(found, converters)))
 
     return fetch
+
+
+def rows(sql: str, values: Sequence[Any] = ()) -> list[tuple[Any, ...]]:
+    """For SQL that is sent again and again. PostgreSQL then plans it only once."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":  # Django's own cursor pastes the values in.
+            cursor.cursor = connection.Database.Cursor(connection.connection)  # type: ignore[attr-defined]
+        cursor.execute(sql, values)
+        return list(cursor.fetchall())
 
 
 def _builder(compiler: Any) -> Callable[[list[Any]], Any]:

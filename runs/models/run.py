@@ -151,6 +151,7 @@ class Run(Work):
                 condition=Q(downtime__isnull=False),
                 name="run_possibly_sent",
             ),
+            models.Index(fields=["id"], condition=Q(batch=None), name="run_in_list"),
             models.Index(fields=["owner", "id"], name="run_by_owner"),
             models.Index(fields=["project", "id"], name="run_by_project"),
             models.Index(

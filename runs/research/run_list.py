@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta, tzinfo
+from functools import lru_cache
 from typing import TypeVar
 from urllib.parse import urlencode
 
@@ -50,6 +51,12 @@ class Filters:
     after: int | None = None
     tables_before: int | None = None
     """A search's further tables, which have pages of their own."""
+
+    @property
+    def kind(self) -> "Filters":
+        """Without the words, dates and cursors, which are no part of a query's SQL."""
+        undated = replace(self, since=None, until=None, before=None, after=None, tables_before=None)
+        return replace(undated, q=self.q and "any words")
 
 
 @dataclass(frozen=True, slots=True)
@@ -113,6 +120,12 @@ def _table_ids(user: User) -> QuerySet[Table, tuple[int]]:
 
 
 def _wanted(user: User, filters: Filters, closed: tuple[int, ...]) -> QuerySet[Run]:
+    """Only to be narrowed further, because it is kept for later requests."""
+    return _kept(permissions.hidden_projects(user), user, filters.kind, closed)
+
+
+@lru_cache(32)
+def _kept(_hidden: object, user: User, filters: Filters, closed: tuple[int, ...]) -> QuerySet[Run]:
     runs = _narrowed(permissions.runs(user), filters, closed)
     return runs.filter(STATUS_FILTERS[filters.status]) if filters.status else runs
 
@@ -135,8 +148,7 @@ def _nearest(user: User, filters: Filters, closed: tuple[int, ...], ids: range) 
     """A page and one more, from the cursor on."""
     is_back = filters.after is not None
     if not filters.q:
-        kind = replace(filters, since=None, until=None, before=None, after=None)
-        return _listed(user, kind, closed, is_back, first=ids.start, last=ids.stop - 1)
+        return _listed(user, filters.kind, closed, is_back, first=ids.start, last=ids.stop - 1)
     search = _wanted(user, filters, closed), query.parse(filters.q), PAGE_SIZE + 1, ids, is_back
     table = filters.table
     matches = index.runs(*search) if table is None else index.runs_of_tables([table], *search)
@@ -173,8 +185,14 @@ def _tables(user: User, filters: Filters, closed: tuple[int, ...], limit: int) -
         own = [pk for pk, created_at in narrowed if Run.id_at(created_at) in ids]
     search = Search(query.parse(filters.q), _wanted(user, filters, closed), ids)
     matches = index.tables(own, every, search, limit)
-    tables = Table.objects.in_bulk([match.table_id for match in matches])
+    ids_found = [match.table_id for match in matches]
+    tables = {table.pk: table for table in _tables_with(ids=ids_found)} if matches else {}
     return [FoundTable(tables[m.table_id], m, _address(m, filters)) for m in matches]
+
+
+@prepared
+def _tables_with(ids: list[int]) -> QuerySet[Table]:
+    return Table.objects.filter(pk__in=ids)
 
 
 def _address(match: index.TableMatch, filters: Filters) -> str:

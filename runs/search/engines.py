@@ -6,6 +6,7 @@ all the words, and a phrase is then looked for in their stored words.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from django.db import connection
@@ -139,6 +140,11 @@ def _allowed(search: Search, column: str) -> Sql:
     sql, values = f"{column} >= %s AND {column} < %s", [search.ids.start, search.ids.stop]
     if search.runs is None or not search.runs.query.where:
         return sql, values
-    inner, more = search.runs.order_by().values("id").query.sql_with_params()
+    inner, more = _ids_of(search.runs)
     lookup = f"(SELECT TRUE FROM ({inner}) AS run WHERE run.id = {column})"
     return f"{sql} AND {lookup}", [*values, *more]
+
+
+@lru_cache(32)  # By identity, for callers that keep theirs.
+def _ids_of(runs: QuerySet[Run]) -> tuple[str, tuple[Any, ...]]:
+    return runs.order_by().values("id").query.sql_with_params()

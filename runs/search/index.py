@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from django.db import connection
 from django.db.models import Q, QuerySet
 
-from runs.models import Row, Run
+from runs.models import Row, Run, prepared
 from runs.search import documents, engines
 from runs.search.engines import ALL_IDS, Search
 from runs.search.query import Query
@@ -30,9 +29,9 @@ def runs(
     among: QuerySet[Run], query: Query, limit: int, ids: range = ALL_IDS, oldest_first: bool = False
 ) -> list[int]:
     """Ids of the newest that match, apart from the runs of tables."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT (SELECT MIN(id) FROM runs_run), (SELECT MAX(id) FROM runs_run)")
-        oldest, newest = cursor.fetchone()
+    [(oldest, newest)] = prepared.rows(
+        "SELECT (SELECT MIN(id) FROM runs_run), (SELECT MAX(id) FROM runs_run)"
+    )
     first, last = max(oldest or 0, ids.start), min(newest or 0, ids.stop)
     periods = range(documents.period_of(first), documents.period_of(last) + 1)
     sections = [documents.period_section(p) for p in (periods if oldest_first else periods[::-1])]

@@ -9,8 +9,12 @@ from itertools import chain
 from os.path import commonprefix
 
 from django.db import connection
+from django.db.models import QuerySet, TextField
+from django.db.models.expressions import RawSQL
 from markupsafe import Markup
 
+from runs.models import SearchDocument
+from runs.models.prepared import prepared
 from runs.search import words
 from runs.search.query import Query, Term
 
@@ -27,8 +31,10 @@ def of(document_ids: Collection[int], query: Query) -> dict[int, Markup]:
     found, left = dict[int, Markup](), list(document_ids)
     # A pattern that allows for accents takes longer to compile than all the rest of a search.
     for size, has_accents in [*((size, False) for size in READS), (READS[-1], True)]:
-        texts, left = _openings(left, size), []
-        finders = [_finder(term, has_accents) for term in query.wanted if texts]
+        if not left:
+            break
+        texts, left = _openings(size, ids=left), []
+        finders = [_finder(term, has_accents) for term in query.wanted]
         for document_id, text in texts:
             at = next((start for finder in finders for start, _ in finder.spans(text)), None)
             is_cut_off = len(text) == size and (at is None or at > size - LENGTH)
@@ -92,16 +98,14 @@ def _forms() -> dict[str, str]:
     return dict(forms)
 
 
-def _openings(ids: list[int], size: int) -> list[tuple[int, str]]:
-    if not ids:
-        return []
-    with connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT id, substr(text, 1, %s) FROM runs_searchdocument"
-            f" WHERE id IN ({', '.join(['%s'] * len(ids))})",
-            [size, *ids],
-        )
-        return list(cursor.fetchall())
+@prepared
+def _openings(size: int, ids: list[int]) -> QuerySet[SearchDocument, tuple[int, str]]:
+    """At least `size` characters of each text."""
+    opening = f"substr(text, 1, {size})"
+    if connection.vendor == "postgresql":  # It counts characters slowly, and bytes at once.
+        opening = f"CASE WHEN octet_length(text) < {size} * 2::int8 THEN text ELSE {opening} END"
+    found = SearchDocument.objects.filter(pk__in=ids)
+    return found.values_list("id", RawSQL(opening, (), TextField()))
 
 
 def _cut(text: str, at: int, finders: list[_Finder]) -> Markup:
