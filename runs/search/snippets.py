@@ -36,7 +36,7 @@ def of(document_ids: Collection[int], query: Query) -> dict[int, Markup]:
         texts, left = _openings(size, ids=left), []
         finders = [_finder(term, has_accents) for term in query.wanted]
         for document_id, text in texts:
-            at = next((start for finder in finders for start, _ in finder.spans(text)), None)
+            at = next((first for each in finders if (first := each.first(text)) is not None), None)
             is_cut_off = len(text) == size and (at is None or at > size - LENGTH)
             if finders and (is_cut_off or (at is None and not has_accents)):
                 left.append(document_id)
@@ -55,9 +55,16 @@ class _Finder:
         if words.is_joined(last := term.typed[-1]):
             pieces += map(_any_form, last[1:])
         self.pattern = re.compile(_GAP.join(pieces))
+        is_plain = _is_plain(term.typed[0]) and not has_accents
+        self.root = _root(term.typed[0], term.stems[0]).encode() if is_plain else b""
 
-    def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        for match in self.pattern.finditer(text):
+    def first(self, text: str) -> int | None:
+        # Looking for bytes is several times quicker than any pattern.
+        likely = text.encode("ascii", "replace").lower().find(self.root) if self.root else 0
+        return next((start for start, _ in self.spans(text, likely)), None) if likely >= 0 else None
+
+    def spans(self, text: str, at: int = 0) -> Iterator[tuple[int, int]]:
+        for match in self.pattern.finditer(text, at):
             start, end = match.span()
             before = text[start - 1 : start]
             is_inside = before.isdigit() if text[start].isdigit() else before.isalpha()
@@ -74,14 +81,23 @@ def _loosely(word: str, stem: str, has_accents: bool) -> str:
         return _any_form(word[0])
     if word[0].isdigit():
         return "[,'’\xa0\u2009\u202f]?".join(map(_any_form, word)) + r"(?:[.,]?\d)*"
-    root = commonprefix([word, stem])  # noqa: RUF071
-    # "Hoping" has the stem "hope", and "ability" that of "able".
-    root = root[:-1] if len(root) > 2 and root[-1] in "eil" else root
-    if word.isascii() and word.isalpha() and not has_accents:
+    root = _root(word, stem)
+    if _is_plain(word) and not has_accents:
         return "".join(f"[{c}{c.upper()}]" for c in root) + _ENDING + r"(?:\+\+)?"
     letters = ("(?:[sS]{2}|ß)" if c == "ss" else _any_form(c) for c in re.findall("ss|.", root))
     ending = _ENDING if word.isascii() else r"[^\s\d!-/:-@\[-`{-~’”]*"
     return _MARKS.join(letters) + ending + (r"" if word[-1] in "+#" else r"(?:\+\+)?")
+
+
+def _root(word: str, stem: str) -> str:
+    """What all its forms begin with."""
+    root = commonprefix([word, stem])  # noqa: RUF071
+    # "Hoping" has the stem "hope", and "ability" that of "able".
+    return root[:-1] if len(root) > 2 and root[-1] in "eil" else root
+
+
+def _is_plain(word: str) -> bool:
+    return word.isascii() and word.isalpha()
 
 
 def _any_form(character: str) -> str:
