@@ -85,9 +85,9 @@ def start_up(site, name):
         report(f"Start-up to signed in, {name}", time.perf_counter() - began, "s")
 
 
-def measure(large):
-    start_up(large, f"{len(large.ids):,} runs")
-    team(large)
-    api(large)
+def measure(site):
+    start_up(site, f"{len(site.ids):,} runs")
+    team(site)
+    api(site)
     for characters, values in ((20_000, 200), (200_000, 2000)):
-        result(large, characters, values)
+        result(site, characters, values)

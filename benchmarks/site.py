@@ -22,7 +22,7 @@ class Site(ExitStack):
 
     def run(self, *args):
         done = command(self.folder, *args, **self.settings)
-        assert done.returncode == 0, done.stderr
+        assert done.returncode == 0, done.stderr[-3000:]
         return done.stdout
 
     def shell(self, code):

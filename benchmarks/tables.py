@@ -18,9 +18,6 @@ def table(site, count):
     with site.serving() as browser:
         browser.median(["/tables/new/", url] * 2)
         before, replies = megabytes(site.server.popen.pid, "VmHWM"), []
-        for what, query in {"a page": "", "sorted": "sort=-7&", "filtered": "c5=a&"}.items():
-            pages = (f"{url}?{query}page={n}" for n in range(1, 11))
-            report(f"{name}: {what}", browser.median(pages, b"cited"))
         panels = re.findall(r'href="(/tables/\d+/cells/[^"]+key=[^"]+)"', browser.body.decode())
         report(f"{name}: a cell", browser.median(p.replace("&amp;", "&") for p in panels[:20]))
         for what, path in {
@@ -46,6 +43,6 @@ def table(site, count):
 
 
 def measure(folder, database, scale=1.0):
-    with Site(folder / "tables", database) as site:
-        for count in (1000, int(20_000 * scale)):
+    for count in (int(1000 * scale), int(20_000 * scale)):
+        with Site(folder / f"table-{count}", database) as site:
             table(site, count)
