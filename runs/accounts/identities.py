@@ -7,7 +7,7 @@ from django.conf import settings
 from runs.accounts import invitations, people
 from runs.core.lock import write_lock
 from runs.core.refusal import Refused
-from runs.models import Identity, Invitation, Role, User
+from runs.models import Identity, Role, User
 
 DEACTIVATED = "Your account here is deactivated. An admin can change that."
 
@@ -50,7 +50,9 @@ def _account_for(claims: Claims, signed_in: User | None) -> User:
         if signed_in not in claimants:
             raise Refused(f"Your provider knows you as {email}. Save that under Account first.")
         return signed_in  # They have shown that they hold both the account and the address.
-    if email.rpartition("@")[2] not in settings.OIDC_DOMAINS:
+    name, _, domain = email.rpartition("@")
+    may_have_left = people.deactivated_without_address().filter(username__iexact=name).exists()
+    if domain not in settings.OIDC_DOMAINS or may_have_left:
         raise Refused(f"{email} has not been invited. Ask an admin to invite that address.")
     if claimants.exists():
         # It may be anyone's. If it is theirs, a second account would outlive its deactivation.
@@ -71,4 +73,4 @@ def _bind(user: User, claims: Claims) -> None:
     user.identities.create(issuer=claims.issuer, subject=claims.subject)
     User.objects.filter(pk=user.pk).update(sso_email=claims.verified_email)
     if invitations.is_newcomer(user):
-        Invitation.objects.filter(user=user).delete()
+        user.invitations.all().delete()

@@ -33,13 +33,14 @@ def path_of(seed: str) -> str:
 def issue(
     user: User, by: User | None = None, seed: str = "", is_reset_request: bool = False
 ) -> str:
-    """Cancels their earlier link, and returns the new one's seed."""
+    """Returns the new link's seed. It replaces their earlier links, but a request only its like."""
     if not user.is_active:
         raise Refused(f"{user} is deactivated. Reactivate them in Django admin first.")
     seed, now = seed or new_seed(), timezone.now()
     can_mail = bool(settings.EMAIL_HOST and user.email)
     with write_lock():
-        Invitation.objects.filter(user=user).delete()
+        earlier = user.invitations.all()
+        (earlier.filter(is_reset_request=True) if is_reset_request else earlier).delete()
         Invitation.objects.create(
             user=user,
             invited_by=by,
@@ -61,8 +62,11 @@ def find(secret: str) -> Invitation | None:
 
 
 def is_open(invitation: Invitation) -> bool:
+    maker = invitation.invited_by
     return (
         invitation.user.is_active
+        # Its maker saw it, and could otherwise come back through someone else's account.
+        and (maker is None or (maker.is_active and maker.is_admin))
         and invitation.expires_at > timezone.now()
         and invitation.account_digest == _account_digest(invitation.user)
     )
@@ -78,7 +82,7 @@ def accept(secret: str, password_hash: str) -> User | None:
         if not (invitation := find(secret)):
             return None
         user = invitation.user
-        invitation.delete()
+        user.invitations.all().delete()
         user.password = password_hash
         user.save(update_fields=["password"])
         lift_lockout(username=user.username)

@@ -1,4 +1,4 @@
-"""Adding people, and how each of them stands."""
+"""Adding, finding and listing people."""
 
 import re
 from dataclasses import dataclass
@@ -8,7 +8,7 @@ from axes.models import AccessAttempt
 from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
-from django.db.models import Q
+from django.db.models import Prefetch, Q, QuerySet
 from django.db.models.functions import Lower
 from django.utils import timezone
 
@@ -82,39 +82,52 @@ def claiming(email: str) -> Q:
     return Q(sso_email__iexact=email) | Q(email__iexact=email) | Q(username__iexact=email)
 
 
+def deactivated_without_address() -> QuerySet[User]:
+    """Single sign-on cannot tell these people from new colleagues, except by their username."""
+    unknown = User.objects.filter(is_active=False, email="", sso_email="", identities=None)
+    return unknown.exclude(username__contains="@")
+
+
 @dataclass(frozen=True, slots=True)
-class Standing:
+class Entry:
+    """One line of the People page."""
+
     user: User
     state: str
+    is_newcomer: bool
     invitation: Invitation | None
-    """If its link still works."""
+    """A link that still works: an admin's, or else one that was requested."""
     projects: list[str]
 
 
-def standings() -> list[Standing]:
-    locked_out = set(
-        AccessAttempt.objects.filter(
-            failures_since_start__gte=settings.AXES_FAILURE_LIMIT,
-            attempt_time__gt=timezone.now() - settings.AXES_COOLOFF_TIME,
-        ).values_list("username", flat=True)
-    )
-    everyone = User.objects.select_related("invitation").prefetch_related("projects")
+def entries() -> list[Entry]:
+    locked_out = set(lockouts().values_list("username", flat=True))
+    links = Invitation.objects.select_related("invited_by").order_by("is_reset_request")
+    everyone = User.objects.prefetch_related("projects", Prefetch("invitations", links))
     return [
-        _standing(user, user.username in locked_out)
+        _entry(user, user.username in locked_out)
         for user in everyone.order_by("-is_active", Lower("username"))
     ]
 
 
-def _standing(user: User, is_locked_out: bool) -> Standing:
-    invitation = getattr(user, "invitation", None)
-    is_open = invitation is not None and invitations.is_open(invitation)
+def lockouts() -> QuerySet[AccessAttempt]:
+    found: QuerySet[AccessAttempt] = AccessAttempt.objects.filter(
+        failures_since_start__gte=settings.AXES_FAILURE_LIMIT,
+        attempt_time__gt=timezone.now() - settings.AXES_COOLOFF_TIME,
+    )
+    return found
+
+
+def _entry(user: User, is_locked_out: bool) -> Entry:
+    invitation = next(filter(invitations.is_open, user.invitations.all()), None)
+    is_newcomer = invitations.is_newcomer(user)
     if not user.is_active:
         state = "Deactivated"
     elif is_locked_out:
         state = "Locked out"
-    elif invitations.is_newcomer(user):
-        state = "Invited" if is_open else "Invitation expired"
+    elif is_newcomer:
+        state = "Invited" if invitation else "Invitation expired"
     else:
         state = "Active"
     projects = [project.name for project in user.projects.all() if not project.is_archived]
-    return Standing(user, state, invitation if is_open else None, projects)
+    return Entry(user, state, is_newcomer, invitation, projects)

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from runs.accounts import invitations
 from runs.core.lock import write_lock
-from runs.models import Invitation, ResetRequest, User
+from runs.models import ResetRequest, User
 
 WINDOW = timedelta(minutes=15)
 PER_CLIENT = 5
@@ -63,9 +63,8 @@ def _meant_by(who: str) -> QuerySet[User]:
 
 
 def _may_reset(user: User) -> bool:
-    recent = Invitation.objects.filter(
-        user=user, is_reset_request=True, created_at__gt=timezone.now() - WINDOW
-    )
-    # A password would let them past the provider's second factor, and outlast their leaving.
-    is_sso_only = not user.has_usable_password() and user.identities.exists()
-    return user.is_active and bool(user.email) and not is_sso_only and not recent.exists()
+    recent = user.invitations.filter(is_reset_request=True, created_at__gt=timezone.now() - WINDOW)
+    # Only an admin gives a first password. It would outlast an invitation, and let someone who
+    # uses single sign-on past the provider's second factor.
+    has_password = user.has_usable_password()
+    return user.is_active and has_password and bool(user.email) and not recent.exists()

@@ -7,9 +7,9 @@ from runs.models.user import User
 
 
 class Invitation(models.Model):
-    """Someone's one-time link, with which they choose a password. Only its hash is kept."""
+    """A one-time link with which someone chooses a password. Only its hash is kept."""
 
-    user = models.OneToOneField(User, models.CASCADE, related_name="invitation")
+    user = models.ForeignKey(User, models.CASCADE, related_name="invitations", db_index=False)
     invited_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     is_reset_request = models.BooleanField(default=False)
     digest = models.CharField(max_length=64, unique=True)
@@ -23,6 +23,12 @@ class Invitation(models.Model):
     mail_tries = models.PositiveSmallIntegerField(default=0)
     mail_error = models.TextField(blank=True)
     mailed_at = models.DateTimeField(null=True)
+
+    class Meta:
+        # Anyone can request a reset, so that link must not take the place of an admin's.
+        constraints = [
+            models.UniqueConstraint(fields=["user", "is_reset_request"], name="one_link_of_a_kind")
+        ]
 
 
 class ResetRequest(models.Model):

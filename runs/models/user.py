@@ -1,7 +1,6 @@
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from django.apps import apps
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.auth.models import AbstractUser
@@ -28,7 +27,7 @@ class User(AbstractUser):
     monthly_limit = limit_field("In dollars. Leave it empty for the team’s limit per person.")
     time_zone = models.CharField(max_length=64, blank=True)
     last_project = models.ForeignKey("Project", models.SET_NULL, null=True, related_name="+")
-    wants_email = models.BooleanField("e-mail me when my work ends", default=False)
+    wants_email = models.BooleanField("e-mail me my notifications", default=False)
     # Apart from `email`, which people can change for themselves.
     sso_email = models.EmailField(
         "single sign-on address",
@@ -64,7 +63,7 @@ class User(AbstractUser):
 
     def _revoke_access(self) -> None:
         self.tokens.all().delete()
-        apps.get_model("runs", "Invitation").objects.filter(user=self).delete()
+        self.invitations.all().delete()
         for session in Session.objects.all():
             if session.get_decoded().get(SESSION_KEY) == str(self.pk):
                 session.delete()

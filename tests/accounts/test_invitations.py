@@ -119,6 +119,13 @@ def test_what_cancels_a_link(analyst, new_link, client, change):
     assert client.post(link, NEW).status_code == 404
 
 
+@pytest.mark.parametrize("change", [{"is_active": False}, {"role": "analyst"}])
+def test_a_link_ends_when_its_maker_is_no_longer_an_admin(analyst, new_link, admin_user, change):
+    link = new_link(analyst)
+    User.objects.filter(pk=admin_user.pk).update(**change)
+    assert Client().post(link, NEW).status_code == 404
+
+
 def test_a_deactivated_person_gets_no_link(admin_client, analyst, invite):
     User.objects.filter(pk=analyst.pk).update(is_active=False)
     assert admin_client.post(f"/people/{analyst.pk}/link/").status_code == 409
@@ -193,14 +200,14 @@ def test_the_worker_mails_it_and_it_is_never_stored(invite, inbox, tick, admin_c
     (mail,) = inbox
     assert (mail["To"], link_in(mail.get_content())) == ("maya@team.example", link)
     assert Invitation.objects.get().mail_seed == ""
-    assert "It was mailed" in admin_client.get("/people/").text
+    assert "It was e-mailed" in admin_client.get("/people/").text
 
 
 def test_failed_mail_shows_and_is_tried_again(invite, inbox, tick, settings, admin_client):
     port, settings.EMAIL_PORT = settings.EMAIL_PORT, free_port()
     invite("maya@team.example")
     tick()
-    assert "The mail failed, and will be tried again" in admin_client.get("/people/").text
+    assert "The e-mail failed, and will be tried again" in admin_client.get("/people/").text
     settings.EMAIL_PORT = port
     tick(60)
     assert len(inbox) == 1 and "mail failed" not in admin_client.get("/people/").text
@@ -239,9 +246,28 @@ def test_a_forgotten_password(client, inbox, tick, settings, typed):
     assert client.get(link_in(text)).status_code == 404 and not ResetRequest.objects.exists()
 
 
+@pytest.mark.parametrize("used", [0, 1])
+def test_a_request_leaves_an_admins_link_alone(client, analyst, new_link, inbox, tick, used):
+    new_link(analyst)
+    client.post(FORGOT, {"email": "analyst"})
+    tick(times=3)
+    links = [link_in(mail.get_content()) for mail in inbox]
+    assert [client.get(link).status_code for link in links] == [200, 200]
+    assert client.post(links[used], NEW).status_code == 302
+    assert [client.get(link).status_code for link in links] == [404, 404]
+
+
+def test_a_request_does_not_renew_an_expired_invitation(client, invite, inbox, tick):
+    invite("maya@team.example")
+    tick(8 * 24 * 3600)
+    client.post(FORGOT, {"email": "maya@team.example"})
+    tick(times=2)
+    assert not inbox
+
+
 def test_it_reveals_nothing_and_mails_only_those_who_may(inbox, tick, colleague, viewer):
     User.objects.create_user("gone", "gone@team.example", "secret", is_active=False)
-    User.objects.filter(pk=viewer.pk).update(email="viewer@team.example")
+    User.objects.filter(pk=viewer.pk).update(email="viewer@team.example", password="!unusable")
     viewer.identities.create(issuer="https://id.example", subject="1")
     answers = set()
     for typed in ("analyst", "nobody", "gone", "colleague", "viewer"):

@@ -134,6 +134,15 @@ def test_deactivation_wins(sso, analyst, known_by):
     assert "deactivated" in reply.text and not who(reply) and User.objects.count() == before
 
 
+def test_someone_who_left_without_an_address_is_not_taken_for_new(sso, admin_client):
+    former = User.objects.create_user("Maya", is_active=False)
+    assert "has not been invited" in sso().text
+    assert 'id="could-rejoin"' in admin_client.get("/people/").text
+    User.objects.filter(pk=former.pk).update(email="maya.ross@team.example")
+    assert 'id="could-rejoin"' not in admin_client.get("/people/").text
+    assert who(sso()).username == MAYA
+
+
 def test_deactivation_ends_the_session(sso):
     reply = sso()
     User.objects.update(is_active=False)

@@ -1,3 +1,4 @@
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.cache import add_never_cache_headers
@@ -20,7 +21,7 @@ def index(request: Request) -> HttpResponse:
     def invite() -> str:
         person = form.cleaned_data["who"]
         if known := people.find(person):
-            advice = "Give them a new link below" if known.is_active else "Reactivate them below"
+            advice = "Make them a new link below" if known.is_active else "Reactivate them below"
             raise Refused(f"{known} already has an account. {advice}.")
         user = people.add(person, form.cleaned_data["role"])
         user.projects.set(form.cleaned_data["projects"])
@@ -29,7 +30,8 @@ def index(request: Request) -> HttpResponse:
 
     if guard.submit(request, form, invite):
         return link_page(request, seed)
-    context = {"form": form, "people": people.standings()}
+    could_rejoin = list(people.deactivated_without_address()) if settings.OIDC_DOMAINS else []
+    context = {"form": form, "people": people.entries(), "could_rejoin": could_rejoin}
     return render(request, "accounts/people.html", context)
 
 
