@@ -246,7 +246,7 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_CLIENT_IP_CALLABLE = "runs.core.http.client_address"
-AXES_LOCKOUT_CALLABLE = "runs.core.errors.locked_out"
+AXES_LOCKOUT_CALLABLE = "runs.accounts.views.sign_in.locked_out"
 
 OIDC_ISSUER = address("SELTZDASH_OIDC_ISSUER")
 OIDC_CLIENT_ID = text("SELTZDASH_OIDC_CLIENT_ID")

@@ -1,7 +1,13 @@
 from django.contrib import admin
 from django.urls import include, path
 
-urlpatterns = [path("admin/", admin.site.urls), path("", include("runs.urls"))]
+from runs.accounts.views.sign_in import admin_login
+
+urlpatterns = [
+    path("admin/login/", admin_login),
+    path("admin/", admin.site.urls),
+    path("", include("runs.urls")),
+]
 
 handler400 = "runs.core.errors.bad_request"
 handler403 = "runs.core.errors.forbidden"

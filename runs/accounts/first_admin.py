@@ -12,14 +12,19 @@ def setup_token() -> str:
     return salted_hmac("first-admin", database, algorithm="sha256").hexdigest()[:32]
 
 
+def is_needed() -> bool:
+    """Others may be there already, by single sign-on or by `seltzdash invite`."""
+    return not User.objects.filter(role=Role.ADMIN).exists()
+
+
 def is_setup_open(token: str) -> bool:
-    return constant_time_compare(token, setup_token()) and not User.objects.exists()
+    return constant_time_compare(token, setup_token()) and is_needed()
 
 
 def create(user: User) -> User | None:
     """None if someone else came first."""
     with write_lock():
-        if User.objects.exists():
+        if not is_needed():
             return None
         user.role = Role.ADMIN
         user.save()

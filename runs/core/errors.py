@@ -1,6 +1,5 @@
 """Error pages. They are drawn without the database, which may be what is wrong."""
 
-from django.conf import settings
 from django.core.exceptions import DisallowedHost, RequestDataTooBig
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -56,8 +55,3 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
         "That form has expired",
         "Nothing was done or spent. Go back, reload the page, and send it again.",
     )
-
-
-def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
-    way = "use “Forgot your password?”" if settings.EMAIL_HOST else "ask an admin for a new link"
-    return error_page(429, "Too many wrong passwords", f"Try again in 15 minutes, or {way}.")

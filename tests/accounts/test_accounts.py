@@ -40,6 +40,22 @@ def test_the_setup_link_works_once(client, db):
     assert User.objects.get().is_superuser
 
 
+def test_the_setup_link_waits_for_an_admin_and_stays_out_of_referers(client, viewer):
+    link = f"/setup/{first_admin.setup_token()}/"
+    assert "no admin yet" in client.get("/accounts/login/").text
+    reply = client.get(link)
+    assert (reply.status_code, reply["Referrer-Policy"]) == (200, "strict-origin")
+    User.objects.create_superuser("first")
+    assert client.get(link).status_code == 404
+    assert "no admin yet" not in client.get("/accounts/login/").text
+
+
+def test_django_admin_has_no_sign_in_of_its_own(page):
+    form = Client().get("/admin/runs/run/", follow=True).redirect_chain[-1][0]
+    assert form == "/accounts/login/?next=/admin/runs/run/"
+    assert "Only an admin" in page.get("/admin/", follow=True).text
+
+
 def test_preferences(page):
     form = {"wants_email": "on", "time_zone": "Asia/Tokyo"}
     assert "Give the address" in page.post("/accounts/", form).text

@@ -10,6 +10,7 @@ from django.core.validators import validate_email
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -220,10 +221,11 @@ def test_a_cancelled_link_is_not_mailed(analyst, new_link, inbox, tick):
     assert not inbox and Invitation.objects.get().mail_seed == ""
 
 
-def test_the_log_hides_a_link():
+@pytest.mark.parametrize("kind", ["invitation", "setup"])
+def test_the_log_hides_a_link(kind):
     (console,) = [handler for handler in logging.root.handlers if handler.name == "console"]
-    record = logging.makeLogRecord({"msg": "Error: %s", "args": (invitations.path_of("seed"),)})
-    assert console.format(record).endswith("Error: /invitation/…/")
+    record = logging.makeLogRecord({"msg": "Error: %s", "args": (reverse(kind, args=["5ec7e7"]),)})
+    assert console.format(record).endswith(f"Error: /{kind}/…/")
 
 
 def test_without_mail_sign_in_says_to_ask_an_admin(client, analyst):

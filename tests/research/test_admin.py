@@ -85,7 +85,7 @@ def test_the_trouble_banner_is_shown_to_admins(admin_client, client, tick):
     SeltzHealth.change(trouble="key", detail="<b>No</b>")
     text = admin_client.get(LIST).text
     assert "<strong>Seltz refuses the API key." in text and "&lt;b&gt;No" in text
-    assert "data-problem" not in client.get("/admin/login/").text
+    assert "data-problem" not in client.get("/admin/login/", follow=True).text
 
 
 def test_an_admin_makes_and_changes_a_project(admin_client, analyst, colleague):

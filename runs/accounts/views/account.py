@@ -1,32 +1,17 @@
 from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import PasswordChangeView
 from django.contrib.messages.views import SuccessMessageMixin
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from runs.accounts import first_admin, preferences, tokens
-from runs.accounts.forms import FirstAdminForm, PreferencesForm, TokenForm
-from runs.accounts.views.sign_in import sign_in
+from runs.accounts import preferences, tokens
+from runs.accounts.forms import PreferencesForm, TokenForm
 from runs.core import guard
-from runs.core.errors import error_page
 from runs.core.http import Request
-
-
-@login_not_required
-def setup(request: HttpRequest, token: str) -> HttpResponse:
-    if first_admin.is_setup_open(token):
-        form = FirstAdminForm(request.POST or None)
-        if not form.is_valid():
-            return render(request, "accounts/setup.html", {"form": form})
-        if admin := first_admin.create(form.save(commit=False)):
-            sign_in(request, admin)
-            return redirect("run_list")
-    return error_page(404, "This link is used up", "It makes only the first admin. Sign in.")
 
 
 class PasswordChange(SuccessMessageMixin, PasswordChangeView):  # type: ignore[type-arg]
@@ -65,6 +50,7 @@ def create_token(request: Request) -> HttpResponse:
 @require_POST
 def revoke_token(request: Request, token_id: int) -> HttpResponse:
     tokens.revoke(request.user, token_id)
+    messages.success(request, "The token is revoked.")
     return redirect("account")
 
 

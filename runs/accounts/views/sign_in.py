@@ -1,16 +1,17 @@
 import logging
+from typing import Any
 
 from django.conf import settings
-from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import SetPasswordForm
+from django.contrib.auth.views import LoginView, redirect_to_login
+from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.cache import never_cache
 
-from runs.accounts import identities, invitations, resets
+from runs.accounts import first_admin, identities, resets
 from runs.accounts.forms import ForgotPasswordForm
 from runs.core.http import client_address
 from runs.core.refusal import Refused
@@ -23,35 +24,26 @@ def sign_in(request: HttpRequest, user: User) -> None:
     login(request, user, backend=settings.AUTHENTICATION_BACKENDS[-1])
 
 
+class Login(LoginView):
+    template_name = "accounts/login.html"
+    redirect_authenticated_user = True
+
+    def get_context_data(self, **context: Any) -> dict[str, Any]:
+        return super().get_context_data(needs_first_admin=first_admin.is_needed(), **context)
+
+
 @login_not_required
-@never_cache
-def invitation(request: HttpRequest, secret: str) -> HttpResponse:
-    response = _choose_password(request, secret)
-    response["X-Robots-Tag"] = "noindex, nofollow, noarchive"
-    # Under `no-referrer` a browser posts with `Origin: null`, which fails the CSRF check.
-    response["Referrer-Policy"] = "strict-origin"
-    return response
+def admin_login(request: HttpRequest) -> HttpResponse:
+    """In place of Django admin's own form, which offers no single sign-on and no reset."""
+    if request.user.is_authenticated and not request.user.is_staff:
+        raise PermissionDenied("Only an admin can open the admin pages.")
+    return redirect_to_login(request.GET.get("next") or reverse("admin:index"))
 
 
-def _choose_password(request: HttpRequest, secret: str) -> HttpResponse:
-    if found := invitations.find(secret):
-        form = SetPasswordForm(found.user, request.POST or None)
-        if not form.is_valid():
-            context = {
-                "form": form,
-                "person": found.user,
-                "is_newcomer": invitations.is_newcomer(found.user),
-            }
-            return render(request, "accounts/invitation.html", context)
-        if user := invitations.accept(secret, form.save(commit=False).password):
-            sign_in(request, user)
-            messages.success(request, f"Your password is set. Your username is {user.username}.")
-            return redirect(settings.LOGIN_REDIRECT_URL)
-    text = (
-        "It has been used, has expired, or was replaced by a newer one. If you chose a password "
-        "with it, sign in with that. Otherwise ask an admin for a new link."
-    )
-    return _not_signed_in(request, 404, "This link no longer works", text)
+def locked_out(request: HttpRequest, *_: object) -> HttpResponse:
+    way = "use “Forgot your password?”" if settings.EMAIL_HOST else "ask an admin for a new link"
+    text = f"Try again in 15 minutes, or {way}."
+    return not_signed_in(request, 429, "Too many wrong passwords", text)
 
 
 @login_not_required
@@ -82,19 +74,19 @@ def sso(request: HttpRequest, is_callback: bool = False) -> HttpResponse:
         claims, next_page = oidc.finish(request)
         user = identities.admit(claims, signed_in)
     except Refused as refusal:
-        return _not_signed_in(request, 403, "Single sign-on was refused", str(refusal))
+        return not_signed_in(request, 403, "Single sign-on was refused", str(refusal))
     except oidc.ProviderError as error:
         log.warning("Single sign-on failed: %r", str(error)[:500])
         text = (
             "Your provider is not answering, or did not accept seltzdash’s request. The reason is "
             "in the log for your admin. Try again later, or sign in with a password."
         )
-        return _not_signed_in(request, 502, "Single sign-on is not working", text)
+        return not_signed_in(request, 502, "Single sign-on is not working", text)
     if not signed_in:
         sign_in(request, user)
     return redirect(next_page)
 
 
-def _not_signed_in(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
+def not_signed_in(request: HttpRequest, status: int, title: str, text: str) -> HttpResponse:
     context = {"title": title, "text": text}
     return render(request, "accounts/not_signed_in.html", context, status=status)

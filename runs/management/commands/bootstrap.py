@@ -29,11 +29,11 @@ class Command(BaseCommand):
         call_command("migrate", verbosity=0, interactive=False)
         call_command("clearsessions")
         recovery.check_for_restore(SeltzHealth.load())  # Before anyone can add new work.
-        if User.objects.exists():
+        if not first_admin.is_needed():
             return
         username = os.environ.get("DJANGO_SUPERUSER_USERNAME")
         password = os.environ.get("DJANGO_SUPERUSER_PASSWORD")
-        if username and password:
+        if username and password and not User.objects.filter(username=username).exists():
             User.objects.create_superuser(username, password=password)
             self.stdout.write(f"Created the admin {username}.")
         else:
