@@ -250,6 +250,8 @@ class Body(models.Model):
     reply = models.TextField(
         blank=True, help_text="Seltz's envelope, without its echo of the schema."
     )
+    # The id that an API request named. A retry is compared with it, since the run may have moved.
+    asked_project = models.BigIntegerField(null=True)
 
     def __str__(self) -> str:
         return Run.title_for(self.query)

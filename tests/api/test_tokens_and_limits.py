@@ -6,7 +6,7 @@ import pytest
 from django.test import Client
 
 from runs.accounts import tokens
-from runs.models import Notification, Run, Team, Token, User
+from runs.models import Notification, Project, Run, Team, Token, User
 
 RUNS = "/v1/agent/runs"
 
@@ -50,6 +50,21 @@ def test_an_idempotency_key_belongs_to_one_user_and_one_body(analyst, colleague)
     ids = [create(client, **key).json()["id"] for client in (api, api, api_for(colleague))]
     assert ids[0] == ids[1] != ids[2]
     assert create(api, "another", **key).status_code == 409
+
+
+def test_a_retry_must_name_the_same_project_even_after_a_move(analyst):
+    first, second = (Project.objects.create(name=name, owner=analyst) for name in ("A", "B"))
+    api, key = api_for(analyst), {"Idempotency-Key": "k"}
+
+    def send(**project):
+        return api.post(RUNS, {"query": "q"} | project, "application/json", headers=key)
+
+    run_id = send(project="A").json()["id"]
+    Run.objects.update(project=second)
+    assert send(project=str(first.pk)).json()["id"] == run_id
+    for reply in (send(project="B"), send()):
+        assert reply.status_code == 409 and "another `project`" in reply.text
+    assert Run.objects.count() == 1
 
 
 @pytest.mark.parametrize(
