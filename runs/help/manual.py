@@ -14,6 +14,17 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 FIRST_PAGE = "analysts"
+# By the name of their file. Other pages are reached through links.
+CHAPTERS = {
+    "first-steps": "First steps",
+    "analysts": "For analysts",
+    "tables": "Tables",
+    "projects": "Projects",
+    "matching": "Matching claims",
+    "api": "The API",
+    "admin": "For admins",
+    "deploy": "Deploying",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +40,6 @@ class Page:
     title: str
     contents: list[Heading]
     html: Markup
-    leads_to: list[str]
 
 
 def images() -> dict[str, Path]:
@@ -41,20 +51,12 @@ def pages() -> dict[str, Page]:
     return {path.stem: _read(path) for path in settings.DOCS_DIR.glob("*.md")}
 
 
-def chapters() -> list[Page]:
-    """The first page, and those that it links to."""
-    names = dict.fromkeys([FIRST_PAGE, *pages()[FIRST_PAGE].leads_to])
-    return [pages()[name] for name in names]
-
-
 def _read(path: Path) -> Page:
     markdown = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
     tokens = markdown.parse(path.read_text("utf-8"))
     title, *contents = _anchor_headings(tokens)
-    leads_to = []
     for token in (part for block in tokens for part in (block, *(block.children or []))):
         if found := re.fullmatch(r"([\w-]+)\.md(#.*)?", str(token.attrs.get("href", ""))):
-            leads_to.append(found[1])
             token.attrs["href"] = reverse("help_page", args=[found[1]]) + (found[2] or "")
         elif token.type == "image":
             token.attrs["src"] = reverse("help_image", args=[Path(str(token.attrs["src"])).name])
@@ -63,7 +65,7 @@ def _read(path: Path) -> Page:
     html = markdown.renderer.render(tokens, markdown.options, {})
     html = html.replace("<table>", '<div class="scroll" tabindex="0"><table>')
     html = html.replace("</table>", "</table></div>")
-    return Page(path.stem, title.text, contents, Markup(html), leads_to)
+    return Page(path.stem, title.text, contents, Markup(html))
 
 
 def _anchor_headings(tokens: list[Token]) -> list[Heading]:

@@ -8,7 +8,7 @@ from runs.help import manual
 def page(request: HttpRequest, name: str = manual.FIRST_PAGE) -> HttpResponse:
     if not (found := manual.pages().get(name)):
         raise Http404
-    return render(request, "help/page.html", {"page": found, "chapters": manual.chapters()})
+    return render(request, "help/page.html", {"page": found, "chapters": manual.CHAPTERS})
 
 
 @cache_control(private=True, max_age=3600)

@@ -29,3 +29,10 @@ def test_help_opens_on_the_analysts_manual(page):
 @pytest.mark.parametrize("path", ["nothing/", "images/nothing.png", "images/..", "images/%00"])
 def test_nothing_else_is_served(page, path):
     assert page.get(f"/help/{path}").status_code == 404
+
+
+def test_every_chapter_is_one_click_away(page):
+    tabs = page.get("/help/").text.partition('aria-label="Manual"')[2].partition("</nav>")[0]
+    paths = re.findall(r'href="([^"]+)"', tabs)
+    assert {"/help/admin/", "/help/projects/", "/help/api/"} < set(paths)
+    assert all(page.get(path).status_code == 200 for path in paths)
