@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import PermissionDenied, ValidationError
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.core.management.base import CommandParser
 from django.http import Http404
 
@@ -13,7 +13,7 @@ from runs.core import permissions
 from runs.core.refusal import Refused
 from runs.core.submit import RunRequest
 from runs.evidence import budgets
-from runs.management.options import find_user
+from runs.management.options import OwnCommand, find_user
 from runs.models import Project, Role, User
 from runs.schemas import check
 from runs.schemas.response_format import SchemaError
@@ -24,23 +24,24 @@ from runs.tables.plan import Plan
 USAGE = "Give FILE and --query for a new table, or --table with one of FILE, --query and --refresh."
 
 
-class Command(BaseCommand):
+class Command(OwnCommand):
     help = "Make a table from a CSV, TSV or XLSX file, or add to one."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, nargs="?")
+        parser.add_argument("file", type=Path, nargs="?", help="the rows, under a header")
         parser.add_argument("--table", metavar="ID", help="the table to add to or refresh")
-        parser.add_argument("--query", default="", help="with {Column} placeholders")
-        parser.add_argument("--schema", type=Path, metavar="FILE")
-        parser.add_argument("--effort", default="", choices=list(settings.SELTZ_PRICES))
+        parser.add_argument("--query", default="", help="a question, with {Column} placeholders")
+        parser.add_argument("--schema", type=Path, metavar="FILE", help="a JSON Schema of fields")
+        parser.add_argument(
+            "--effort", default="", choices=list(settings.SELTZ_PRICES), help="default: Seltz's own"
+        )
         parser.add_argument(
             "--check-sources",
             metavar="DOLLARS",
             help="check each answer's sources when it finishes, for at most this much",
         )
         parser.add_argument("--refresh", action="store_true", help="ask everything again")
-        parser.add_argument("--project", metavar="NAME_OR_ID", help="for a new table")
+        parser.add_argument("--project", metavar="NAME_OR_ID", help="the project of a new table")
         parser.add_argument("--user", metavar="NAME", help="who pays for the batch")
         parser.add_argument("--dry-run", action="store_true", help="only print the questions")
 

@@ -1,14 +1,14 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 
+from runs.management.options import OwnCommand
 from seltzdash.celery import app
 
 
-class Command(BaseCommand):
-    help = "Run Celery beat alone."
-    requires_system_checks = []
+class Command(OwnCommand):
+    help = "Run beat alone: the clock that wakes the workers each second. It needs REDIS_URL."
 
     def handle(self, **options: Any) -> None:
         if not settings.REDIS_URL:

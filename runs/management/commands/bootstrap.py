@@ -2,26 +2,21 @@ import os
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import CommandError, call_command
 from django.db import OperationalError, connection
 from django.urls import reverse
 
 from runs.accounts import first_admin
+from runs.management.options import OwnCommand
 from runs.models import SeltzHealth, User
 from runs.worker import recovery
 
 
-class Command(BaseCommand):
+class Command(OwnCommand):
     help = "Migrate the database and arrange for the first admin. Safe to repeat."
 
     def handle(self, **options: Any) -> None:
-        real = settings.DATA_DIR / "seltzdash.sqlite3"
-        if settings.SANDBOX and real.exists() and real.stat().st_size:
-            self.stderr.write(
-                f"Warning: your real runs and people are in {real}, but without SELTZ_API_KEY "
-                "this is the sandbox, which has a database of its own. To get them back, "
-                "restore your .env or set the key, and start again."
-            )
+        self.warn_of_real_database()
         try:
             connection.ensure_connection()
         except OperationalError as error:

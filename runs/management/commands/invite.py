@@ -1,7 +1,6 @@
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand
 from django.core.management.base import CommandError, CommandParser
 from django.db import DatabaseError
 
@@ -9,13 +8,12 @@ from runs.accounts import invitations, people
 from runs.core import permissions
 from runs.core.lock import write_lock
 from runs.core.refusal import Refused
-from runs.management.options import SAME_FOLDER
+from runs.management.options import SAME_FOLDER, OwnCommand
 from runs.models import Role
 
 
-class Command(BaseCommand):
+class Command(OwnCommand):
     help = "Print a one-time link that invites someone, or resets their password if they exist."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", help="a name, an e-mail address, or 'Name <address>'")
