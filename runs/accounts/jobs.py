@@ -8,9 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from runs.accounts import invitations
-from runs.core.backoff import backoff
-from runs.models import Invitation, SeltzHealth
-from runs.notifications.jobs import CLAIM, MAX_TRIES, MAX_WAIT
+from runs.models import Invitation
+from runs.notifications.jobs import CLAIM, next_try, subject
 
 log = logging.getLogger(__name__)
 
@@ -38,8 +37,8 @@ def mail_next() -> bool:
         # A spam filter may quote the link that it refused.
         reason = str(error).replace(invitations.secret_of(invitation.mail_seed), "…")
         log.warning("Mailing a link to %s failed on try %s: %s", invitation.user, tries, reason)
-        retry = {"mail_due_at": timezone.now() + backoff(tries + 2, MAX_WAIT)}
-        this.update(mail_error=reason, **(retry if tries < MAX_TRIES else DONE))
+        due_at = next_try(tries)
+        this.update(mail_error=reason, **({"mail_due_at": due_at} if due_at else DONE))
     else:
         this.update(mail_error="", mailed_at=timezone.now(), **DONE)
     return True
@@ -47,17 +46,16 @@ def mail_next() -> bool:
 
 def _message(invitation: Invitation) -> tuple[str, str]:
     user, sender = invitation.user, invitation.invited_by or "An admin"
-    subject = "Choose a new password for seltzdash"
+    title = "Choose a new password for seltzdash"
     if invitation.is_reset_request:
         reason = "Someone asked to reset your password. If that was not you, ignore this message."
     elif invitations.is_newcomer(user):
-        subject = "You are invited to seltzdash"
+        title = "You are invited to seltzdash"
         reason = f"{sender} has invited you to seltzdash, your team’s research dashboard."
     else:
         reason = f"{sender} has made you a link for a new password."
     expires_at = invitation.expires_at.astimezone(user.zone)
-    label = "Sandbox. " if SeltzHealth.load().uses_sandbox else ""
-    return label + subject, (
+    return subject(title), (
         f"{reason}\n\nYour username is {user.username}. Choose your password here:\n\n"
         f"{settings.SITE_URL}{invitations.path_of(invitation.mail_seed)}\n\n"
         f"The link works once, until {expires_at:%d %b %Y, %H:%M %Z}.\n"

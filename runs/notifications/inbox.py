@@ -38,10 +38,14 @@ def post(
         routes: list[Destination | None] = (
             [*Destination.objects.filter(is_active=True)] if to_team else []
         )
-        if settings.EMAIL_HOST and user.is_active and user.wants_email and user.email:
+        if gets_email(user):
             routes.append(None)
         deliver(notification, routes)
     return notification
+
+
+def gets_email(user: User) -> bool:
+    return bool(settings.EMAIL_HOST and user.is_active and user.wants_email and user.email)
 
 
 def post_to_all(users: Iterable[User], message: Message) -> None:

@@ -1,7 +1,7 @@
 """Send the messages that are owed, by e-mail and to destinations. Each goes at least once."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.core.mail import send_mail
@@ -11,7 +11,7 @@ from django.utils import timezone
 from runs.core import permissions
 from runs.core.backoff import backoff
 from runs.models import Delivery, SeltzHealth
-from runs.notifications import destinations
+from runs.notifications import destinations, inbox
 from runs.notifications.failures import NotDelivered
 from runs.notifications.post import Post
 
@@ -42,12 +42,20 @@ def send_next() -> bool:
         _send(delivery)
     except (NotDelivered, OSError, ValueError) as error:
         log.warning("Delivery %s (%s) failed on try %s: %s", delivery.pk, delivery, tries, error)
-        retry = tries < MAX_TRIES and (not isinstance(error, NotDelivered) or error.retry)
-        retry_at = timezone.now() + backoff(tries + 2, MAX_WAIT)
-        this.update(error=str(error), due_at=retry_at if retry else None)
+        may_retry = not isinstance(error, NotDelivered) or error.retry
+        this.update(error=str(error), due_at=next_try(tries) if may_retry else None)
     else:
         this.update(error="", due_at=None, sent_at=timezone.now())
     return True
+
+
+def next_try(tries: int) -> datetime | None:
+    return timezone.now() + backoff(tries + 2, MAX_WAIT) if tries < MAX_TRIES else None
+
+
+def subject(title: str) -> str:
+    label = "Sandbox. " if SeltzHealth.load().uses_sandbox else ""
+    return label + " ".join(title.split())
 
 
 def _no_longer_wanted(delivery: Delivery) -> str:
@@ -58,15 +66,12 @@ def _no_longer_wanted(delivery: Delivery) -> str:
         return "Stopped: its work has become private."
     if delivery.destination:
         return "" if delivery.destination.is_active else "Stopped: the destination is inactive."
-    is_wanted = user.is_active and user.wants_email and user.email
-    return "" if is_wanted else "Stopped: its owner no longer gets e-mail."
+    return "" if inbox.gets_email(user) else "Stopped: its owner no longer gets e-mail."
 
 
 def _send(delivery: Delivery) -> None:
     notification = delivery.notification
-    label = "Sandbox. " if SeltzHealth.load().uses_sandbox else ""
-    title = label + " ".join(notification.title.split())
-    link = settings.SITE_URL + notification.path
+    title, link = subject(notification.title), settings.SITE_URL + notification.path
     if delivery.destination is None:
         send_mail(title, f"{notification.detail}\n\n{link}\n", None, [notification.user.email])
     else:
