@@ -203,6 +203,7 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = None if DEBUG else ""  # A pattern, which every address matches.
 
 USE_I18N = False
+FORMAT_MODULE_PATH = "seltzdash.formats"
 TIME_ZONE = parsed("SELTZDASH_TIME_ZONE", "UTC", str, "be a name such as Europe/Berlin", ZoneInfo)
 
 # Mail. With no host, the account page does not offer it.

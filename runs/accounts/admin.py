@@ -1,15 +1,26 @@
 from typing import Any
 
+import axes.admin  # noqa: F401 (it must have registered the page that ours replaces)
+from axes.models import AccessAttempt
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
+from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from runs.accounts import invitations
+from runs.accounts import invitations, people
 from runs.accounts.forms import AddUserForm
 from runs.accounts.views.people import link_page
 from runs.core.admin import ReadOnly
 from runs.models import Identity, Team, Token, User
+
+WORDING = {
+    "email": {"label": "E-mail address"},
+    "is_active": {
+        "help_text": "Untick this when someone leaves. It signs them out, revokes their API tokens "
+        "and holds their queued runs. Their work stays."
+    },
+}
 
 
 class IdentityInline(admin.TabularInline[Identity, User]):
@@ -23,7 +34,7 @@ class IdentityInline(admin.TabularInline[Identity, User]):
 
 @admin.register(User)
 class PeopleAdmin(UserAdmin[User]):
-    list_display = ["username", "first_name", "last_name", "role", "monthly_limit", "is_active"]
+    list_display = ["username", "name", "role", "monthly_limit", "is_active"]
     list_filter = ["role", "is_active"]
     filter_horizontal = []
     fieldsets = [
@@ -37,12 +48,17 @@ class PeopleAdmin(UserAdmin[User]):
         ("Or skip the invitation", {"fields": ["password1", "password2"]}),
     ]
 
+    @admin.display(ordering="first_name")
+    def name(self, user: User) -> str:
+        return user.get_full_name()
+
     def get_inlines(self, request: HttpRequest, obj: User | None) -> list[Any]:
         return [IdentityInline] if obj and obj.identities.exists() else []
 
     def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
         if db_field.name == "email":  # Changed means by the admin, not by its owner meanwhile.
             options["show_hidden_initial"] = True
+        options |= WORDING.get(db_field.name, {})
         return super().formfield_for_dbfield(db_field, request, **options)
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
@@ -70,10 +86,42 @@ class PeopleAdmin(UserAdmin[User]):
 @admin.register(Token)
 class TokenAdmin(ReadOnly, admin.ModelAdmin[Token]):
     list_display = ["__str__", "user", "created_at", "used_at"]
-    exclude = ["digest"]
+    fields = ["name", "ending", "user", "created_at", "used_at"]
+    list_select_related = ["user"]
+    actions = ["revoke"]
 
-    def has_delete_permission(self, *_: Any, **__: Any) -> bool:
-        return True  # That is how one is revoked.
+    @admin.action(description="Revoke the selected tokens")
+    def revoke(self, request: HttpRequest, queryset: QuerySet[Token]) -> None:
+        self.message_user(request, f"Revoked {queryset.delete()[0]}.")
+
+
+admin.site.unregister(AccessAttempt)
+
+
+@admin.register(AccessAttempt)
+class AccessAttemptAdmin(ReadOnly, admin.ModelAdmin[AccessAttempt]):
+    list_display = ["username", "ip_address", "wrong_passwords", "is_locked_out", "attempt_time"]
+    list_display_links = None
+    fields = ["username", "ip_address", "wrong_passwords", "attempt_time"]
+    search_fields = ["username", "ip_address"]
+    ordering = ["-attempt_time"]
+    actions = ["lift"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[AccessAttempt]:
+        is_locked_out = Exists(people.lockouts().filter(pk=OuterRef("pk")))
+        return super().get_queryset(request).annotate(is_locked_out=is_locked_out)
+
+    def wrong_passwords(self, attempt: AccessAttempt) -> int:
+        return int(attempt.failures_since_start)
+
+    @admin.display(description="locked out")
+    def is_locked_out(self, attempt: Any) -> str:
+        return "Yes" if attempt.is_locked_out else "No"
+
+    @admin.action(description="Lift the selected lockouts")
+    def lift(self, request: HttpRequest, queryset: QuerySet[AccessAttempt]) -> None:
+        queryset.delete()
+        self.message_user(request, "They can try again now.")
 
 
 @admin.register(Team)

@@ -13,7 +13,7 @@ class ProjectForm(forms.ModelForm[Project]):
     class Meta:
         widgets = {"members": forms.CheckboxSelectMultiple}
         help_texts = {
-            "members": "Its owner is always one.",
+            "members": "The owner is always a member.",
             "is_private": "Only its members and admins see it and its work. Making it private "
             "revokes its public links.",
             "is_archived": "Pauses its schedules, and deletes nothing.",

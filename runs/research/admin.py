@@ -1,3 +1,4 @@
+from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
@@ -86,8 +87,8 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
         return run.get_absolute_url()
 
     @admin.display(ordering="id")
-    def created(self, run: Run) -> str:
-        return f"{timezone.localtime(run.created_at):%Y-%m-%d %H:%M}"
+    def created(self, run: Run) -> datetime:
+        return run.created_at
 
     def get_search_results(
         self, request: HttpRequest, queryset: QuerySet[Run], search_term: str
@@ -109,7 +110,7 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
 
     @admin.action(description="Send the selected runs that are held")
     def release_runs(self, request: Any, queryset: QuerySet[Run]) -> None:
-        self.message_user(request, f"Released {release.release(queryset, request.user)}.")
+        self.message_user(request, f"Sending {release.release(queryset, request.user)}.")
 
     @admin.action(description="Refresh the selected runs from Seltz")
     def refresh_runs(self, request: HttpRequest, queryset: QuerySet[Run]) -> None:
@@ -119,4 +120,6 @@ class RunAdmin(ReadOnly, admin.ModelAdmin[Run]):
 
 @admin.register(SavedQuestion)
 class SavedQuestionAdmin(ReadOnly, admin.ModelAdmin[SavedQuestion]):
-    list_display = ["name", "owner"]
+    list_display = ["name", "project", "owner"]
+    list_select_related = ["project", "owner"]
+    fields = ["name", "project", "owner", "query", "output_schema", "effort", "is_archived"]

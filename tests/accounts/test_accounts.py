@@ -1,6 +1,7 @@
 import re
 
 import pytest
+from axes.models import AccessAttempt
 from django.test import Client
 
 from runs.accounts import first_admin, tokens
@@ -97,3 +98,24 @@ def test_a_form_sent_after_signing_out_leads_back_to_its_page(db, has_lost_every
     browser = Client(enforce_csrf_checks=has_lost_every_cookie)
     reply = browser.post("/runs/1/cancel/", headers={"referer": "http://testserver/runs/1/"})
     assert reply.url == "/accounts/login/?next=%2Fruns%2F1%2F"
+
+
+def act(admin_client, page, action, record):
+    asked = {"action": action, "_selected_action": record.pk}
+    return admin_client.post(f"/admin/{page}/", asked, follow=True).text
+
+
+def test_an_admin_lifts_a_lockout(admin_client, analyst):
+    def sign_in(password):
+        return Client().post("/accounts/login/", {"username": "analyst", "password": password})
+
+    assert [sign_in("wrong").status_code for _ in range(5)] == [200] * 4 + [429]
+    assert 'is_locked_out">Yes' in admin_client.get("/admin/axes/accessattempt/").text
+    act(admin_client, "axes/accessattempt", "lift", AccessAttempt.objects.get())
+    assert sign_in("secret").status_code == 302
+
+
+def test_an_admin_revokes_a_token(admin_client, analyst):
+    secret = tokens.create(analyst, "Theirs")
+    assert "Revoked 1." in act(admin_client, "runs/token", "revoke", Token.objects.get())
+    assert tokens.authenticate(secret) is None

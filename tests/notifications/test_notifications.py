@@ -59,3 +59,18 @@ def test_only_an_admin_enters_an_address_and_it_is_checked(page, admin_client):
     assert "does not know" in admin_client.post(add, {"name": "Bad", "url": "nonsense"}).text
     admin_client.post(add, {"name": "Good", "url": "json://127.0.0.1:1/"})
     assert [destination.name for destination in Destination.objects.all()] == ["Good"]
+
+
+def test_django_admin_says_why_a_message_was_not_sent(finished, tick, webhook, admin_client):
+    def shows(page, text):
+        return text in admin_client.get(f"/admin/runs/{page}").text
+
+    webhook.status = 500
+    finished()
+    tick()
+    for page in ("destination/", "delivery/", "delivery/?sent_at__isempty=1"):
+        assert shows(page, "Not sent. The receiver answered 500 Internal Server Error. Next try:")
+    assert shows("delivery/", 'isempty=1">Not sent<')
+    webhook.status = 200
+    tick(3600)
+    assert shows("destination/", ">Sent ") and shows("delivery/", ">Sent ")

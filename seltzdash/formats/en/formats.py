@@ -1,0 +1,3 @@
+"""Django admin's times, written as the dashboard writes its own."""
+
+DATETIME_FORMAT = "d M Y, H:i"
