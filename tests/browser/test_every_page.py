@@ -1,9 +1,12 @@
 """Every kind of page, light and dark, wide and narrow."""
 
+import re
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.browser.conftest import choose, expect_status, start_run, unfold
+from tests.support.processes import Serve, free_port
 
 # Preloading injects styles, which the security policy rightly refuses.
 OPTIONS = {"preload": False, "resultTypes": ["violations"]}
@@ -22,10 +25,7 @@ def faults_of(tab):
         for violation in violations(tab):
             if violation["impact"] in ("serious", "critical"):
                 faults.append((tab.url, scheme, violation["id"], violation["nodes"][0]["html"]))
-        if (
-            "/admin/" not in tab.url
-            and tab.evaluate("document.documentElement.scrollWidth") > width
-        ):
+        if tab.evaluate("document.documentElement.scrollWidth") > width:
             faults.append((tab.url, "is wider than the screen"))
     return faults
 
@@ -102,19 +102,52 @@ def tour(tab):
         "/accounts/",
     ):
         yield tab.goto(path)
-    for path in ("/help/", "/help/tables/", "/help/matching/", "/admin/runs/user/add/", "/people/"):
+    yield from accounts_tour(tab)
+
+
+def accounts_tour(tab):
+    tab.get_by_label("Name").fill("Tour")
+    yield tab.get_by_role("button", name="Make a token").click()
+    tab.goto("/help/")
+    for path in links(tab, "[aria-label=Manual] a"):
         yield tab.goto(path)
+    yield tab.goto("/people/")
     tab.get_by_label("Name or e-mail address").fill("toured@team.example")
     tab.get_by_role("button", name="Invite", exact=True).click()
     invitation = tab.locator("#link").inner_text()
     yield invitation
-    for path in ("", "runs/run/", f"runs/run/{run.split('/')[-2]}/change/", "runs/user/1/change/"):
-        yield tab.goto(f"/admin/{path}")
-    for path in ("runs/project/add/", "runs/table/"):
-        yield tab.goto(f"/admin/{path}")
+    signed_in = tab.context.cookies()
     tab.context.clear_cookies()
-    for path in ("/accounts/login/", "/accounts/password/forgot/", invitation, "/invitation/1/"):
+    for path in ("/accounts/password/forgot/", invitation, "/invitation/1/", "/accounts/login/"):
         yield tab.goto(path)
+    tab.get_by_label("Username").fill("toured")
+    tab.get_by_label("Password").fill("wrong")
+    yield tab.get_by_role("button", name="Sign in").click()
+    tab.context.add_cookies(signed_in)
+    yield from admin_tour(tab)
+
+
+def admin_tour(tab):
+    yield tab.goto("/admin/runs/destination/add/")
+    tab.get_by_label("Name").fill("Tour")
+    tab.get_by_label("Address").fill(f"{tab.url}nothing/")  # Our own site, which refuses it.
+    tab.get_by_role("button", name="Save", exact=True).click()
+    tab.locator("#action-toggle").check()
+    tab.locator("[name=action]").select_option("send_test")
+    yield tab.get_by_role("button", name="Go").click()
+    yield tab.goto("/admin/")
+    for path in links(tab, "#content-main th a"):
+        yield tab.goto(path)
+        for record in links(tab, "#result_list tbody th a")[:1]:
+            yield tab.goto(record)
+    for path in ("user/add", "user/2/password", "user/2/history", "project/add"):
+        yield tab.goto(f"/admin/runs/{path}/")
+    yield tab.goto("/admin/runs/destination/1/delete/")
+    tab.get_by_role("button", name="Yes, I’m sure").click()
+
+
+def links(tab, selector):
+    return tab.locator(selector).evaluate_all("links => links.map(link => link.href)")
 
 
 @pytest.mark.full
@@ -124,3 +157,18 @@ def test_no_serious_accessibility_fault_and_no_sideways_scroll(tab):
         tab.wait_for_load_state()
         faults += faults_of(tab)
     assert not faults, "\n".join(map(str, faults))
+
+
+@pytest.mark.full
+def test_the_pages_before_there_is_an_admin(open_tab, tmp_path):
+    server = Serve(tmp_path, EMAIL_HOST="127.0.0.1", EMAIL_PORT=str(free_port()))
+    try:
+        tab, faults = open_tab(server.url), []
+        setup = re.search(r"http\S+/setup/\S+", server.log)[0]
+        forgot = "/accounts/password/forgot/"
+        for path in (setup, "/setup/1/", "/accounts/login/", forgot, f"{forgot}?sent=1"):
+            tab.goto(path)
+            faults += faults_of(tab)
+        assert not faults, "\n".join(map(str, faults))
+    finally:
+        server.stop()
