@@ -91,7 +91,7 @@ def test_cookies_are_secure_and_the_port_is_part_of_who_we_are(site, browser):
     assert reply.url.params["next"] == "/usage/"
 
 
-def test_an_invitation_works_and_stays_out_of_the_log(site):
+def test_an_invitation_works_and_secret_links_stay_out_of_the_log(site):
     link = command(site.folder, "invite", "maya").stdout.strip()
     assert link.startswith(f"{site.public_url}/invitation/")
     with Browser(site) as maya:
@@ -100,9 +100,11 @@ def test_an_invitation_works_and_stays_out_of_the_log(site):
             path, "/accounts/login/", new_password1=PASSWORD, new_password2=PASSWORD
         )
         assert reply.url == f"{site.public_url}/runs/"
+        assert maya.get("/shared/secret/").status_code == 404
+        maya.get("/usage/")
     log = (site.folder / "access.log").read_text
-    wait_until(lambda: "GET /runs/" in log())
-    assert "/invitation/" not in log()
+    wait_until(lambda: "GET /usage/" in log().rpartition("GET /runs/")[2])
+    assert "/invitation/" not in log() and "/shared/" not in log()
 
 
 def test_a_file_of_10_mb_becomes_a_table(browser):

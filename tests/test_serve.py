@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import socket
 import stat
@@ -6,7 +7,9 @@ import subprocess
 
 import pytest
 
-from tests.support.processes import ADMIN, Serve, Session, command, status_of, wait_until
+from runs.evidence.jobs import fetch
+from seltzdash.supervisor import WORKER_GRACE_SECONDS
+from tests.support.processes import ADMIN, ROOT, Serve, Session, command, status_of, wait_until
 
 
 @pytest.fixture
@@ -100,6 +103,12 @@ def test_a_start_without_the_key_names_the_real_database_beside_it(tmp_path):
 def test_a_backup_in_the_wrong_folder_is_refused(tmp_path):
     result = command(tmp_path, "backup", "copy.sqlite3")
     assert result.returncode == 1 and not (tmp_path / "copy.sqlite3").exists()
+
+
+def test_compose_and_serve_wait_for_a_fetch_in_flight():
+    worker = (ROOT / "compose.yaml").read_text().partition("\n  worker:")[2].partition("\n\n")[0]
+    in_compose = int(re.search(r"stop_grace_period: (\d+)s", worker)[1])
+    assert min(in_compose, WORKER_GRACE_SECONDS) > fetch.MOST_PATIENCE + fetch.MARGIN_SECONDS
 
 
 def test_no_migration_is_missing(tmp_path):
