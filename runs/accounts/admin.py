@@ -71,7 +71,7 @@ class PeopleAdmin(UserAdmin[User]):
     def response_add(
         self, request: Any, obj: User, post_url_continue: str | None = None
     ) -> HttpResponse:
-        if obj.has_usable_password() or "_popup" in request.POST:
+        if obj.has_usable_password():
             return super().response_add(request, obj, post_url_continue)
         return link_page(request, invitations.issue(obj, request.user))
 
@@ -86,7 +86,8 @@ class PeopleAdmin(UserAdmin[User]):
 @admin.register(Token)
 class TokenAdmin(ReadOnly, admin.ModelAdmin[Token]):
     list_display = ["__str__", "user", "created_at", "used_at"]
-    fields = ["name", "ending", "user", "created_at", "used_at"]
+    list_display_links = None
+    exclude = ["digest"]
     list_select_related = ["user"]
     actions = ["revoke"]
 

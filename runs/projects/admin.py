@@ -37,6 +37,12 @@ class ProjectAdmin(admin.ModelAdmin[Project]):
     def member_count(self, project: Any) -> int:
         return int(project.member_count)
 
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        field: Any = super().formfield_for_dbfield(db_field, request, **options)
+        if db_field.is_relation:  # Without Django's pop-ups for adding and editing people.
+            field.widget = field.widget.widget
+        return field
+
     def view_on_site(self, project: Project) -> str:
         return project.get_absolute_url()
 

@@ -97,3 +97,12 @@ def test_an_admin_makes_and_changes_a_project(admin_client, analyst, colleague):
     project = Project.objects.get(budget=50, is_private=True)
     assert set(project.members.all()) == {analyst, colleague}
     assert admin_client.post(f"{url}/delete/", {"post": "yes"}).status_code == 403
+
+
+def test_saving_team_settings_says_so_and_a_project_keeps_its_choices(admin_client, analyst):
+    form = {"person_limit": "10", "batch_concurrency": "20"}
+    address = admin_client.get("/admin/runs/team/").url
+    assert "was changed successfully" in admin_client.post(address, form, follow=True).text
+    text = admin_client.get("/admin/runs/project/add/").text
+    assert f'<option value="{analyst.pk}"' in text and f'"members" value="{analyst.pk}"' in text
+    assert "_popup" not in text
