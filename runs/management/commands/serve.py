@@ -6,18 +6,18 @@ import sys
 from typing import Any
 
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError, call_command
+from django.core.management import CommandError, call_command
 from django.core.management.base import CommandParser
 
 from runs.management.commands.web import web_server
-from runs.management.options import add_address
+from runs.management.options import OwnCommand, add_address
 from seltzdash import datadir
 
 # -P keeps a folder such as ./runs in the working directory from shadowing the package.
 PYTHON = [sys.executable, "-P", "-m"]
 
 
-class Command(BaseCommand):
+class Command(OwnCommand):
     help = "Set up and run everything: web server, worker, beat and, without a key, the sandbox."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -2,10 +2,9 @@ import os
 import sys
 from typing import Any
 
-from django.core.management import BaseCommand
 from django.core.management.base import CommandParser
 
-from runs.management.options import add_address
+from runs.management.options import OwnCommand, add_address
 from runs.sharing import downloads
 
 # Threads start on demand. With every download under way, four are left for pages.
@@ -21,7 +20,7 @@ def web_server(host: str, port: int, workers: int) -> list[str]:
     ]
 
 
-class Command(BaseCommand):
+class Command(OwnCommand):
     help = "Run the web server alone."
 
     def add_arguments(self, parser: CommandParser) -> None:

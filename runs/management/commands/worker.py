@@ -7,10 +7,11 @@ from typing import Any
 from celery.beat import Scheduler, Service
 from celery.signals import worker_shutting_down
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.core.management.base import CommandParser
 
 from runs.evidence.jobs import fetch
+from runs.management.options import OwnCommand
 from runs.worker.jobs import JOBS
 from seltzdash.celery import app
 
@@ -35,9 +36,8 @@ def begin_no_more_fetches(**_: object) -> None:
     fetch.stopping.set()
 
 
-class Command(BaseCommand):
+class Command(OwnCommand):
     help = "Run a Celery worker."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--beat", action="store_true", help="run Celery beat inside it")
