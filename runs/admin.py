@@ -1,6 +1,5 @@
 """Django admin's own settings. Each feature registers its pages."""
 
-from axes.models import AccessFailureLog, AccessLog
 from django.apps import apps
 from django.contrib import admin
 from django.contrib.auth.models import Group
@@ -20,4 +19,3 @@ admin.site.index_title = "Manage the dashboard"
 admin.site.enable_nav_sidebar = False  # The lists need its room.
 admin.site.site_url = reverse_lazy("run_list")  # type: ignore[assignment]
 admin.site.unregister(Group)  # A person's role is all that decides what they may do.
-admin.site.unregister([AccessFailureLog, AccessLog])  # Neither is kept.

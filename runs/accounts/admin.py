@@ -1,7 +1,7 @@
 from typing import Any
 
-import axes.admin  # noqa: F401 (it must have registered the page that ours replaces)
-from axes.models import AccessAttempt
+import axes.admin  # noqa: F401 (it must have registered the pages that ours replace)
+from axes.models import AccessAttempt, AccessFailureLog, AccessLog
 from django.contrib import admin
 from django.contrib.auth.admin import UserAdmin
 from django.db.models import Exists, OuterRef, QuerySet
@@ -96,7 +96,15 @@ class TokenAdmin(ReadOnly, admin.ModelAdmin[Token]):
         self.message_user(request, f"Revoked {queryset.delete()[0]}.")
 
 
-admin.site.unregister(AccessAttempt)
+admin.site.unregister([AccessAttempt, AccessFailureLog, AccessLog])
+
+
+@admin.register(AccessFailureLog, AccessLog)
+class UnusedLogAdmin(ReadOnly, admin.ModelAdmin[Any]):
+    """Neither log is kept, so the index leaves them out. Old links to them still open."""
+
+    def get_model_perms(self, request: HttpRequest) -> dict[str, bool]:
+        return {}
 
 
 @admin.register(AccessAttempt)
