@@ -205,6 +205,7 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = None if DEBUG else ""  # A pattern, which every address matches.
 
 USE_I18N = False
+FORMAT_MODULE_PATH = "seltzdash.formats"
 TIME_ZONE = parsed("SELTZDASH_TIME_ZONE", "UTC", str, "be a name such as Europe/Berlin", ZoneInfo)
 
 # Mail. With no host, the account page does not offer it.
@@ -248,7 +249,7 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_CLIENT_IP_CALLABLE = "runs.core.http.client_address"
-AXES_LOCKOUT_CALLABLE = "runs.core.errors.locked_out"
+AXES_LOCKOUT_CALLABLE = "runs.accounts.views.sign_in.locked_out"
 
 OIDC_ISSUER = address("SELTZDASH_OIDC_ISSUER")
 OIDC_CLIENT_ID = text("SELTZDASH_OIDC_CLIENT_ID")

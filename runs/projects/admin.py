@@ -13,7 +13,7 @@ class ProjectForm(forms.ModelForm[Project]):
     class Meta:
         widgets = {"members": forms.CheckboxSelectMultiple}
         help_texts = {
-            "members": "Its owner is always one.",
+            "members": "The owner is always a member.",
             "is_private": "Only its members and admins see it and its work. Making it private "
             "revokes its public links.",
             "is_archived": "Pauses its schedules, and deletes nothing.",
@@ -36,6 +36,12 @@ class ProjectAdmin(admin.ModelAdmin[Project]):
     @admin.display(description="members", ordering="member_count")
     def member_count(self, project: Any) -> int:
         return int(project.member_count)
+
+    def formfield_for_dbfield(self, db_field: Any, request: HttpRequest, **options: Any) -> Any:
+        field: Any = super().formfield_for_dbfield(db_field, request, **options)
+        if db_field.is_relation:  # Without Django's pop-ups for adding and editing people.
+            field.widget = field.widget.widget
+        return field
 
     def view_on_site(self, project: Project) -> str:
         return project.get_absolute_url()
