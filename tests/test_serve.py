@@ -113,3 +113,8 @@ def test_compose_and_serve_wait_for_a_fetch_in_flight():
 
 def test_no_migration_is_missing(tmp_path):
     assert command(tmp_path, "makemigrations", "--check", "--dry-run").returncode == 0
+
+
+def test_changing_a_password_in_the_wrong_folder_says_so(tmp_path):
+    result = command(tmp_path, "changepassword", "admin")
+    assert result.returncode == 1 and "Run this in the same folder" in result.stderr

@@ -13,7 +13,7 @@ def store_uncompressed(apps: Any, editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("runs", "0027_count_rows")]
+    dependencies = [("runs", "0029_project_of_an_api_request")]
 
     operations = [
         migrations.AddIndex(
