@@ -75,6 +75,8 @@ if database["ENGINE"].endswith("sqlite3"):
         # Each thread has a cache of its own, and the system's already holds the same pages.
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-500",
     }
+else:  # Only what goes through runs/models/prepared.py is prepared.
+    database.setdefault("OPTIONS", {}).setdefault("prepare_threshold", 1)
 DATABASES = {"default": database | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -203,6 +205,7 @@ WHITENOISE_USE_FINDERS = True
 WHITENOISE_IMMUTABLE_FILE_TEST = None if DEBUG else ""  # A pattern, which every address matches.
 
 USE_I18N = False
+FORMAT_MODULE_PATH = "seltzdash.formats"
 TIME_ZONE = parsed("SELTZDASH_TIME_ZONE", "UTC", str, "be a name such as Europe/Berlin", ZoneInfo)
 
 # Mail. With no host, the account page does not offer it.
@@ -246,7 +249,7 @@ AXES_RESET_ON_SUCCESS = True
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_DISABLE_ACCESS_LOG = True
 AXES_CLIENT_IP_CALLABLE = "runs.core.http.client_address"
-AXES_LOCKOUT_CALLABLE = "runs.core.errors.locked_out"
+AXES_LOCKOUT_CALLABLE = "runs.accounts.views.sign_in.locked_out"
 
 OIDC_ISSUER = address("SELTZDASH_OIDC_ISSUER")
 OIDC_CLIENT_ID = text("SELTZDASH_OIDC_CLIENT_ID")

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import socket
 import stat
@@ -6,7 +7,9 @@ import subprocess
 
 import pytest
 
-from tests.support.processes import ADMIN, Serve, Session, command, status_of, wait_until
+from runs.evidence.jobs import fetch
+from seltzdash.supervisor import WORKER_GRACE_SECONDS
+from tests.support.processes import ADMIN, ROOT, Serve, Session, command, status_of, wait_until
 
 
 @pytest.fixture
@@ -39,7 +42,7 @@ def test_ctrl_c_stops_everything_and_runs_survive_the_restart(server, tmp_path):
     assert printed == f"{server.url}/batches/1/\n"
 
 
-@pytest.mark.parametrize(("name", "marker"), [("worker", "--beat"), ("web server", "granian")])
+@pytest.mark.parametrize(("name", "marker"), [("worker", "--beat"), ("web server", "webserver")])
 def test_it_exits_when_a_part_dies(server, name, marker):
     found = subprocess.check_output(["pgrep", "-P", str(server.popen.pid), "-f", "--", marker])
     os.kill(int(found), signal.SIGKILL)
@@ -102,5 +105,16 @@ def test_a_backup_in_the_wrong_folder_is_refused(tmp_path):
     assert result.returncode == 1 and not (tmp_path / "copy.sqlite3").exists()
 
 
+def test_compose_and_serve_wait_for_a_fetch_in_flight():
+    worker = (ROOT / "compose.yaml").read_text().partition("\n  worker:")[2].partition("\n\n")[0]
+    in_compose = int(re.search(r"stop_grace_period: (\d+)s", worker)[1])
+    assert min(in_compose, WORKER_GRACE_SECONDS) > fetch.MOST_PATIENCE + fetch.MARGIN_SECONDS
+
+
 def test_no_migration_is_missing(tmp_path):
     assert command(tmp_path, "makemigrations", "--check", "--dry-run").returncode == 0
+
+
+def test_changing_a_password_in_the_wrong_folder_says_so(tmp_path):
+    result = command(tmp_path, "changepassword", "admin")
+    assert result.returncode == 1 and "Run this in the same folder" in result.stderr

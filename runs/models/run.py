@@ -151,6 +151,7 @@ class Run(Work):
                 condition=Q(downtime__isnull=False),
                 name="run_possibly_sent",
             ),
+            models.Index(fields=["id"], condition=Q(batch=None), name="run_in_list"),
             models.Index(fields=["owner", "id"], name="run_by_owner"),
             models.Index(fields=["project", "id"], name="run_by_project"),
             models.Index(
@@ -254,6 +255,8 @@ class Body(models.Model):
     reply = models.TextField(
         blank=True, help_text="Seltz's envelope, without its echo of the schema."
     )
+    # The id that an API request named. A retry is compared with it, since the run may have moved.
+    asked_project = models.BigIntegerField(null=True)
 
     def __str__(self) -> str:
         return Run.title_for(self.query)

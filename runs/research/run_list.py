@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta, tzinfo
+from functools import lru_cache
 from typing import TypeVar
 from urllib.parse import urlencode
 
 from django.db.models import Q, QuerySet
-from django.db.models.expressions import RawSQL
 from django.urls import reverse
 from markupsafe import Markup
 
@@ -51,6 +51,12 @@ class Filters:
     after: int | None = None
     tables_before: int | None = None
     """A search's further tables, which have pages of their own."""
+
+    @property
+    def kind(self) -> "Filters":
+        """Without the words, dates and cursors, which are no part of a query's SQL."""
+        undated = replace(self, since=None, until=None, before=None, after=None, tables_before=None)
+        return replace(undated, q=self.q and "any words")
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +120,12 @@ def _table_ids(user: User) -> QuerySet[Table, tuple[int]]:
 
 
 def _wanted(user: User, filters: Filters, closed: tuple[int, ...]) -> QuerySet[Run]:
+    """Only to be narrowed further, because it is kept for later requests."""
+    return _kept(permissions.hidden_work(user), user, filters.kind, closed)
+
+
+@lru_cache(32)
+def _kept(_hidden: object, user: User, filters: Filters, closed: tuple[int, ...]) -> QuerySet[Run]:
     runs = _narrowed(permissions.runs(user), filters, closed)
     return runs.filter(STATUS_FILTERS[filters.status]) if filters.status else runs
 
@@ -134,28 +146,29 @@ def _runs(user: User, filters: Filters, closed: tuple[int, ...]) -> Page:
 
 def _nearest(user: User, filters: Filters, closed: tuple[int, ...], ids: range) -> list[Run]:
     """A page and one more, from the cursor on."""
-    if not filters.q:
-        return _listed(user, filters, closed, ids)
     is_back = filters.after is not None
+    if not filters.q:
+        return _listed(user, filters.kind, closed, is_back, first=ids.start, last=ids.stop - 1)
     search = _wanted(user, filters, closed), query.parse(filters.q), PAGE_SIZE + 1, ids, is_back
     table = filters.table
     matches = index.runs(*search) if table is None else index.runs_of_tables([table], *search)
-    found = _with_ids(tuple(matches)) if matches else []
+    found = _with_ids(ids=matches) if matches else []
     return sorted(found, key=lambda run: run.id, reverse=not is_back)
 
 
 @permissions.prepared_for
-def _listed(user: User, filters: Filters, closed: tuple[int, ...], ids: range) -> QuerySet[Run]:
-    runs = _wanted(user, filters, closed).filter(id__range=(ids.start, ids.stop - 1)).only(*SHOWN)
+def _listed(
+    user: User, filters: Filters, closed: tuple[int, ...], is_back: bool, first: int, last: int
+) -> QuerySet[Run]:
+    runs = _wanted(user, filters, closed).filter(id__gte=first, id__lte=last).only(*SHOWN)
     # A table's runs would flood the list.
     runs = runs.filter(batch__table=filters.table) if filters.table else runs.filter(batch=None)
-    return runs.order_by("-id" if filters.after is None else "id")[: PAGE_SIZE + 1]
+    return runs.order_by("id" if is_back else "-id")[: PAGE_SIZE + 1]
 
 
 @prepared
-def _with_ids(ids: tuple[int, ...]) -> QuerySet[Run]:
-    # As text, because Django would check and convert each id.
-    return Run.objects.only(*SHOWN).filter(pk__in=RawSQL(",".join(map(str, ids)), ()))
+def _with_ids(ids: list[int]) -> QuerySet[Run]:
+    return Run.objects.only(*SHOWN).filter(pk__in=ids)
 
 
 def _tables(user: User, filters: Filters, closed: tuple[int, ...], limit: int) -> list[FoundTable]:
@@ -172,8 +185,14 @@ def _tables(user: User, filters: Filters, closed: tuple[int, ...], limit: int) -
         own = [pk for pk, created_at in narrowed if Run.id_at(created_at) in ids]
     search = Search(query.parse(filters.q), _wanted(user, filters, closed), ids)
     matches = index.tables(own, every, search, limit)
-    tables = Table.objects.in_bulk([match.table_id for match in matches])
+    ids_found = [match.table_id for match in matches]
+    tables = {table.pk: table for table in _tables_with(ids=ids_found)} if matches else {}
     return [FoundTable(tables[m.table_id], m, _address(m, filters)) for m in matches]
+
+
+@prepared
+def _tables_with(ids: list[int]) -> QuerySet[Table]:
+    return Table.objects.filter(pk__in=ids)
 
 
 def _address(match: index.TableMatch, filters: Filters) -> str:

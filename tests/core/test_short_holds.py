@@ -134,6 +134,8 @@ def test_a_table_moves_in_slices_and_is_private_from_the_first(
     checks.start(analyst, last, checks.Estimate(last.scope, last.id, ["https://a.example/"]))
     client.force_login(colleague)
     assert client.get(last.get_absolute_url()).status_code == 200
+    listings = [f"/runs/?{words}table={batch.table_id}" for words in ("", "q=Firm&")]
+    assert all(last.get_absolute_url() in client.get(path).text for path in listings)
     with updated_by_hold("runs_run") as counts:
         organising.move(analyst, [batch.table], private)
         Run.objects.filter(pk=last.pk).update(project=None)  # Whichever slice it was in.
@@ -141,7 +143,7 @@ def test_a_table_moves_in_slices_and_is_private_from_the_first(
         outsider = User.objects.get(pk=colleague.pk)
         assert not (permissions.runs(outsider) or permissions.stored_pages(outsider))
         assert client.get(last.get_absolute_url()).status_code == 404
-        assert last.title not in client.get(f"/runs/?q=Firm&table={batch.table_id}").text
+        assert not any(last.get_absolute_url() in client.get(path).text for path in listings)
         assert permissions.runs(analyst).count() == ROWS
         counts.clear()
         catch_up_fully()

@@ -85,7 +85,7 @@ def test_the_trouble_banner_is_shown_to_admins(admin_client, client, tick):
     SeltzHealth.change(trouble="key", detail="<b>No</b>")
     text = admin_client.get(LIST).text
     assert "<strong>Seltz refuses the API key." in text and "&lt;b&gt;No" in text
-    assert "data-problem" not in client.get("/admin/login/").text
+    assert "data-problem" not in client.get("/admin/login/", follow=True).text
 
 
 def test_an_admin_makes_and_changes_a_project(admin_client, analyst, colleague):
@@ -97,3 +97,12 @@ def test_an_admin_makes_and_changes_a_project(admin_client, analyst, colleague):
     project = Project.objects.get(budget=50, is_private=True)
     assert set(project.members.all()) == {analyst, colleague}
     assert admin_client.post(f"{url}/delete/", {"post": "yes"}).status_code == 403
+
+
+def test_saving_team_settings_says_so_and_a_project_keeps_its_choices(admin_client, analyst):
+    form = {"person_limit": "10", "batch_concurrency": "20"}
+    address = admin_client.get("/admin/runs/team/").url
+    assert "was changed successfully" in admin_client.post(address, form, follow=True).text
+    text = admin_client.get("/admin/runs/project/add/").text
+    assert f'<option value="{analyst.pk}"' in text and f'"members" value="{analyst.pk}"' in text
+    assert "_popup" not in text

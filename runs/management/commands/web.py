@@ -2,10 +2,9 @@ import os
 import sys
 from typing import Any
 
-from django.core.management import BaseCommand
 from django.core.management.base import CommandParser
 
-from runs.management.options import add_address
+from runs.management.options import OwnCommand, add_address
 from runs.sharing import downloads
 
 # Threads start on demand. With every download under way, four are left for pages.
@@ -13,15 +12,11 @@ THREADS = 4 + downloads.MAX_AT_ONCE
 
 
 def web_server(host: str, port: int, workers: int) -> list[str]:
-    return [
-        *(sys.executable, "-P", "-m", "granian", "seltzdash.wsgi:application"),
-        *("--interface", "wsgi", "--host", host, "--port", str(port), "--workers", str(workers)),
-        *("--blocking-threads", str(THREADS), "--workers-kill-timeout", "3"),
-        *("--log-level", "error"),
-    ]
+    arguments = map(str, (host, port, workers, THREADS))
+    return [sys.executable, "-P", "-m", "seltzdash.webserver", *arguments]
 
 
-class Command(BaseCommand):
+class Command(OwnCommand):
     help = "Run the web server alone."
 
     def add_arguments(self, parser: CommandParser) -> None:

@@ -6,9 +6,10 @@ from typing import Any
 
 from celery.beat import Scheduler, Service
 from django.conf import settings
-from django.core.management import BaseCommand, CommandError
+from django.core.management import CommandError
 from django.core.management.base import CommandParser
 
+from runs.management.options import OwnCommand
 from runs.worker.jobs import JOBS
 from seltzdash.celery import app
 
@@ -27,9 +28,8 @@ def run_beat() -> None:
         os.kill(os.getpid(), signal.SIGTERM)
 
 
-class Command(BaseCommand):
+class Command(OwnCommand):
     help = "Run a Celery worker."
-    requires_system_checks = []
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--beat", action="store_true", help="run Celery beat inside it")

@@ -13,7 +13,7 @@ def pack(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("runs", "0028_wakeups")]
+    dependencies = [("runs", "0031_wakeups")]
 
     operations = [
         migrations.AddField(

@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("runs", "0027_count_rows"),
+        ("runs", "0030_quicker_lists"),
     ]
 
     operations = [

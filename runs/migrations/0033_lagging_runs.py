@@ -5,7 +5,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("runs", "0029_pack_slices"),
+        ("runs", "0032_pack_slices"),
     ]
 
     operations = [
