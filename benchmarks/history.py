@@ -41,6 +41,9 @@ def seed(count):
     ]
     projects[0].members.add(people[0])
     results = [_result(writer, number) for number in range(min(count, RESULTS))]
+    # Gathering the index's entries first makes filling it several times quicker.
+    _in_postgresql("ALTER INDEX runs_search_words SET (fastupdate, gin_pending_list_limit = 99000)")
+    _in_postgresql("SET work_mem = '500MB'")
     for first in range(0, count, CHUNK):
         rows = []
         for number in range(first, min(first + CHUNK, count)):
@@ -55,9 +58,14 @@ def seed(count):
             result = _result(writer, number, f" {RARE}") if is_rare else dice.choice(results)
             rows.append(_whole(run, result, schema))
         _store(*zip(*rows, strict=True))
-    if connection.vendor == "postgresql":
-        connection.cursor().execute("VACUUM ANALYZE")  # As autovacuum would have by now.
+    _in_postgresql("ALTER INDEX runs_search_words SET (fastupdate = off)")
+    _in_postgresql("VACUUM ANALYZE")  # As autovacuum would have by now.
     print(json.dumps(list(Run.objects.order_by("id").values_list("id", flat=True))))
+
+
+def _in_postgresql(sql):
+    if connection.vendor == "postgresql":
+        connection.cursor().execute(sql)
 
 
 def _result(writer, number, ending=""):

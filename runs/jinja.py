@@ -2,6 +2,7 @@
 
 import calendar
 import functools
+import operator
 from collections.abc import MutableMapping
 from datetime import datetime, timedelta
 from decimal import Decimal
@@ -35,7 +36,7 @@ from runs.schedules.recurrence import RUNS_A_MONTH
 from runs.schemas import builder
 
 MONTHS = list(calendar.month_abbr)
-_when_used = lazy(lambda make: make(), SafeString)
+_when_used = lazy(operator.call, SafeString)
 
 
 def when(moment: datetime) -> Markup:

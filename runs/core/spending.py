@@ -78,8 +78,21 @@ def spent(by: User | None) -> Decimal:
 
 
 def spent_on(project: Project) -> Decimal:
-    """In all its time, with what is reserved."""
-    return sum(map(total, _bought(project)), _reserved(project))
+    return spent_on_each([project])[project.pk]
+
+
+def spent_on_each(projects: list[Project]) -> dict[int, Decimal]:
+    """By their ids: in all their time, with what is reserved."""
+    totals = _reserved_for_checks("project")
+    for rows, project, amount in (
+        (Run.objects.all(), "project", "cost"),
+        (StoredPage.objects.all(), "run__project", "cost"),
+        (Batch.objects.all(), "table__project", "reserved"),
+    ):
+        theirs = rows.filter(**{f"{project}__in": projects}).values_list(project)
+        for project_id, subtotal in theirs.annotate(Sum(amount)):
+            totals[project_id] += subtotal
+    return totals
 
 
 def _bought(payer: Payer) -> tuple[Bought, ...]:

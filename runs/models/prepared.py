@@ -22,9 +22,9 @@ class Parameter(Expression):
         super().__init__(BigIntegerField())
         self.name, self.is_list = name, is_list
 
-    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, list[Any]]:
+    def as_sql(self, compiler: Any, connection: Any) -> tuple[str, tuple[Any, ...]]:
         each = "value FROM json_each(%s)" if connection.vendor == "sqlite" else "unnest(%s::int8[])"
-        return f"(SELECT {each})" if self.is_list else "%s", [self]
+        return f"(SELECT {each})" if self.is_list else "%s", (self,)
 
     def fill(self, values: dict[str, Value]) -> Value:
         value = values[self.name]

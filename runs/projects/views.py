@@ -19,8 +19,9 @@ RECENT = 20
 
 
 def index(request: Request) -> HttpResponse:
-    visible = permissions.projects(request.user).prefetch_related("members")
-    listed = [(project, spending.spent_on(project)) for project in visible]
+    visible = list(permissions.projects(request.user).prefetch_related("members"))
+    spent = spending.spent_on_each(visible)
+    listed = [(project, spent[project.pk]) for project in visible]
     return render(request, "projects/list.html", {"projects": listed})
 
 

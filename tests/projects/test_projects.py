@@ -317,3 +317,12 @@ def test_a_public_link_stops_with_its_makers_membership(private, colleague, fini
     assert client.get(url).status_code == 200
     private.members.remove(colleague)
     assert client.get(url).status_code == 404
+
+
+def test_the_list_has_no_query_per_project(page, analyst, ask, django_assert_max_num_queries):
+    for number in range(20):
+        project = Project.objects.create(name=f"Client {number}", owner=analyst)
+        ask(project=project, effort="max" if number == 7 else "low")
+    with django_assert_max_num_queries(15):
+        text = page.get("/projects/").text
+    assert (text.count("$2.00"), text.count("$0.25")) == (1, 19)
