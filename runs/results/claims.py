@@ -36,6 +36,7 @@ _SURE_END = re.compile(r"(?:\0[.!?]|[.!?][\"”’)]? ?\0)\s+(?=[\"“(]?[A-Z0-9
 _ABBREVIATION = re.compile(r"\b(?:approx|est|ca|avg|incl|excl|min|max)\. (?=[\d$€£¥~])", re.I)
 _REFERENCE = re.compile(r"\s*\0\W*(?![a-z]+ )\w")  # In a list of sources: "[1] https://…".
 _ITEM = re.compile(r"\s*(?:[\0•·▪◦‣●✓✔→-]|\d+[.)] |[^:.]{1,30}: )")
+_CREDITED_BLOCKS = ("p", "ul", "ol", "table", "blockquote")
 _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _SOURCES = re.compile(rf"\W*{_SOURCE_WORDS}(?:\(s\))?\W*", re.I)
 _is_label = re.compile(rf"\W*(?:(?:{_SOURCE_WORDS}|see|see also)\W*)?", re.I).fullmatch
@@ -108,12 +109,14 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[Token, list[_Sentence]]]:
     """Each paragraph, heading or cell that may hold a claim, as sentences."""
     heading, lead_in, header, row = "", "", list[Token](), list[Token]()
     items: list[str] = []  # The name of each list item that is open.
+    credited = _credited(tokens)
     for at, token in enumerate(tokens):
+        below = credited.get(at, [])
         if token.type == "table_open":
             header = []
         elif token.type == "tr_close":
-            if header and any(map(_cites, [*header, *row])):
-                yield from _row(row, header, heading)
+            if header and (below or any(map(_cites, [*header, *row]))):
+                yield from _row(row, header, heading, below)
             header, row = header or row, []
         elif token.tag == "li":
             items = [*items, ""] if token.nesting > 0 else items[:-1]
@@ -121,8 +124,11 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[Token, list[_Sentence]]]:
             row.append(token)
         elif token.type == "inline":
             name = _name(token)
-            if _cites(token) and not (items and _SOURCES.fullmatch(lead_in)):
-                yield token, _sentences(token, heading, items[:-1])
+            if (below or _cites(token)) and not (items and _SOURCES.fullmatch(lead_in)):
+                sentences = _sentences(token, heading, items[:-1])
+                for sentence in filter(_says_enough, sentences):
+                    sentence.cited = sentence.cited or below
+                yield token, sentences
             if tokens[at - 1].type == "heading_open":
                 heading = name
             if items:
@@ -131,8 +137,23 @@ def _blocks(tokens: list[Token]) -> Iterator[tuple[Token, list[_Sentence]]]:
                 lead_in = name
 
 
+def _credited(tokens: list[Token]) -> dict[int, list[int]]:
+    """By index, the footnotes of a paragraph such as "Source: [1]" under that token's block."""
+    found = dict[int, list[int]]()
+    for at, token in enumerate(tokens):
+        if at < 2 or tokens[at - 1].type != "paragraph_open" or not _cites(token):
+            continue
+        end, words = tokens[at - 2], token.children or []
+        if end.nesting < 0 and end.tag in _CREDITED_BLOCKS and _is_label(_text(words)):
+            inside, footnotes = at - 3, _footnotes(words)
+            while tokens[inside].level > end.level:
+                found.setdefault(inside, footnotes)
+                inside -= 1
+    return found
+
+
 def _row(
-    cells: list[Token], header: list[Token], heading: str
+    cells: list[Token], header: list[Token], heading: str, below: list[int]
 ) -> Iterator[tuple[Token, list[_Sentence]]]:
     """An unmarked cell takes the footnotes of its row's sources, or else of its column or name."""
     name, split, of_row = _name(cells[0]), list[list[_Sentence]](), list[int]()
@@ -145,7 +166,7 @@ def _row(
         split.append(sentences)
     of_name = _footnotes(cells[0].children or [])
     for sentences, top in zip(split[1:], header[1:], strict=False):
-        shared = list(dict.fromkeys(of_row or _footnotes(top.children or []) or of_name))
+        shared = list(dict.fromkeys(of_row or _footnotes(top.children or []) or of_name or below))
         for sentence in sentences:
             sentence.cited = sentence.cited or shared
     return zip(cells, split, strict=False)
@@ -188,8 +209,12 @@ def _share_last_footnotes(sentences: list[_Sentence]) -> None:
     for sentence in reversed(sentences if last else []):
         if sentence.cited:
             following = sentence.cited
-        elif len(sentence.text.encode()) >= MIN_LENGTH or re.search(r"\d", sentence.text):
+        elif _says_enough(sentence):
             sentence.cited = [*following, *last]
+
+
+def _says_enough(sentence: _Sentence) -> bool:
+    return len(sentence.text.encode()) >= MIN_LENGTH or bool(re.search(r"\d", sentence.text))
 
 
 def _lines(tokens: list[Token]) -> list[_Sentence]:
