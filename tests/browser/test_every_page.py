@@ -83,7 +83,7 @@ def tour(tab):
     for path in ("questions/new/", "rows/new/", "refresh/", "check/", "share/", "schedule/"):
         yield tab.goto(table + path)
     tab.goto(run)
-    choose(tab, "Ask again", "Run again")
+    choose(tab, "More", "Run again…")
     tab.get_by_label("Question", exact=True).fill("Quillfeather and Zephyrquay [sandbox: 0s]")
     tab.get_by_role("button", name="Start run").click()
     yield tab.get_by_role("link", name="What changed").click()

@@ -55,7 +55,7 @@ def test_from_the_setup_link_to_a_shared_result(open_tab, tmp_path, request):
     tab.keyboard.press("Enter")
     expect(tab).to_have_url(f"{server.url}/runs/?q=seaweed")
     tab.locator("[data-run] a").click()
-    choose(tab, "Ask again", "Run again")
+    choose(tab, "More", "Run again…")
     expect(tab.get_by_label("Question", exact=True)).to_have_value(re.compile("^Compare Quill"))
 
 

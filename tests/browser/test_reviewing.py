@@ -3,7 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import expect_status, slow_down, start_run
+from tests.browser.conftest import choose, expect_status, slow_down, start_run
 
 pytestmark = pytest.mark.full
 SCHEMA = '{"properties": {"auditor": {}, "ceo": {}, "employees": {"type": "integer"}}}'
@@ -76,7 +76,7 @@ def test_a_save_that_fails_says_so_and_keeps_the_text(tab, run):
 
 
 def test_print_gives_current_values_and_nothing_of_the_team(tab, run):
-    tab.get_by_role("link", name="Rename").click()
+    choose(tab, "More", "Rename…")
     tab.get_by_label("Title").fill("Briefing")
     tab.keyboard.press("Enter")
     correct(tab, "ceo", "Wren Newcomer", NOTE)
