@@ -1,5 +1,6 @@
 """A report's Markdown as safe HTML: nothing in it runs, and opening it loads nothing."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -130,6 +131,17 @@ def text_of(tokens: list[Token]) -> str:
             parts += [" | " if token.tag in ("td", "th") else "\n"]
     lines = (" ".join(line.split()).removesuffix(" |") for line in "".join(parts).split("\n"))
     return "\n".join(filter(None, lines))
+
+
+def opening(text: str, urls: Mapping[int, str]) -> str:
+    """Its first words on one line, passing over headings and notes that are all in italics."""
+    tokens = parse(text[:2000], urls)
+    prose = [
+        token
+        for before, token in pairwise([Token("", "", 0), *tokens])
+        if before.type != "heading_open" and not re.fullmatch(r"([*_])[^*_]+\1", token.content)
+    ]
+    return re.sub(r" (?=[.,;:](?: |$))", "", " ".join((text_of(prose) or text_of(tokens)).split()))
 
 
 def render(text: str, urls: Mapping[int, str], stands_alone: bool = False) -> Report:

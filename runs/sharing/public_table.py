@@ -47,5 +47,4 @@ def _width(column: SheetColumn, lines: list[Line]) -> str:
 def _written(value: Value) -> tuple[str, str]:
     """A report's opening words, and its HTML."""
     urls = urls_by_id(value.sources)
-    opening = report.text_of(report.parse(value.text[:1000], urls))
-    return opening, report.render(value.text, urls, stands_alone=True).html
+    return report.opening(value.text, urls), report.render(value.text, urls, stands_alone=True).html

@@ -70,8 +70,13 @@ def _cell(row: Row, column: Column, entries: list[Entry]) -> Cell:
         cell.values = [_drawn(value, entry) for value in entry.values[:MAX_DRAWN_VALUES]]
         before = history.replaced(entries)
         cell.previous = before.text if before else ""
-        needs_review = any(entry.assessment(value).needs_review for value in entry.originals)
-        cell.states = " ".join(["review"] * needs_review + ["changed"] * bool(before))
+        of_claims = entry.claim_assessments if column.is_report else []
+        assessments = [*map(entry.assessment, entry.originals), *of_claims]
+        needs_review = any(assessment.needs_review for assessment in assessments)
+        is_wrong = any(assessment.is_wrong for assessment in of_claims)
+        cell.states = " ".join(
+            ["review"] * needs_review + ["wrong"] * is_wrong + ["changed"] * bool(before)
+        )
     # An empty list is an answer: there are none.
     cell.is_empty = not cell.text and not any(value["text"] == "None" for value in cell.values)
     typed = row.typed.get(str(column.key))
@@ -83,8 +88,7 @@ def _cell(row: Row, column: Column, entries: list[Entry]) -> Cell:
 
 def _opening(entry: Entry) -> str:
     output = entry.run.body.output
-    words = report.text_of(report.parse(output.text[:2000], output.urls))
-    return " ".join(words.split())[:MAX_DRAWN_TEXT]
+    return report.opening(output.text, output.urls)[:MAX_DRAWN_TEXT]
 
 
 def _drawn(value: Value, entry: Entry) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from runs.evidence import current, reviews
 from runs.evidence.assessment import Assessment, Assessments
 from runs.evidence.matching.equality import content, is_null
 from runs.models import Answer, Column, Run, Status
-from runs.results import fields
+from runs.results import claims, fields
 from runs.results.fields import Value
 from runs.tables import columns
 
@@ -26,6 +26,10 @@ class Entry:
 
     def assessment(self, value: Value) -> Assessment:
         return self.assessments.get(value.key) or Assessment()
+
+    @property
+    def claim_assessments(self) -> list[Assessment]:
+        return [found for key, found in self.assessments.items() if claims.is_claim(key)]
 
     @property
     def values(self) -> list[Value]:

@@ -78,7 +78,7 @@ def tour(tab):
     yield tab.get_by_role("button", name="Preview").click()
     tab.get_by_role("button", name="Ask it").click()
     tab.locator("[data-grounding=cited] .text").click()
-    yield tab.get_by_role("link", name="Read the report").wait_for()
+    yield tab.get_by_role("link", name="Open its run").wait_for()
     table = tab.url.partition("?")[0]
     for path in ("questions/new/", "rows/new/", "refresh/", "check/", "share/", "schedule/"):
         yield tab.goto(table + path)

@@ -93,7 +93,7 @@ def test_a_first_visit_reaches_a_researched_table_and_works_in_it(tab, their_tab
     until(tab, "5 done")
     their_tab.goto(tab.url)
     tab.get_by_role("link", name="Odile Fenwhistle").click()
-    expect(tab.locator("#inspector")).to_contain_text(re.compile("CEO.*Read the report", re.S))
+    expect(tab.locator("#inspector")).to_contain_text(re.compile("CEO.*Open its run", re.S))
     for key in ("ArrowDown", "ArrowRight", "c"):
         tab.keyboard.press(key)
     expect(tab.locator("#inspector")).to_contain_text("Brambleworth Energy › City")

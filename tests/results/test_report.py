@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from runs.results.report import render
+from runs.results.report import opening, render
 
 IDS = {n: f"https://s{n}.example/page" for n in (1, 2, 3, 7)}
 
@@ -148,3 +148,16 @@ markdown = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 @given(markdown)
 def test_nothing_runs_loads_or_dangles(text):
     Audit().feed(render(text, IDS).html)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("*As of May.*\n\n# Acme\n\nIt rose [1]. **No** doubt.", "It rose. No doubt."),
+        ("**Yes.**\n\n- It holds .5% [1], too", "Yes. It holds .5%, too"),
+        ("# Only a heading", "Only a heading"),
+        ("", ""),
+    ],
+)
+def test_the_opening_is_its_first_prose(text, expected):
+    assert opening(text, IDS) == expected

@@ -214,3 +214,25 @@ def test_the_command(tmp_path, analyst, viewer, capsys, settle, seltz):
         call_command("batch", *more, "--table", Table.objects.get().pk, "--user", "analyst")
         settle()
         assert len(seltz.started) == paid
+
+
+def test_a_report_cell_shows_that_its_claims_are_marked(start, settle, page):
+    table = start("Company\nMuddlesum\nQuillfeather", schema="")
+    settle()
+    url = table.get_absolute_url()
+    assert "Some claims need review" not in page.get(url).text
+    page.post(f"{url}check/", hidden(page.get(f"{url}check/")))
+    settle(), settle()
+    listed = page.get(f"{url}?show=review").text
+    assert "Muddlesum" in listed and "Some claims need review" in listed
+    cell = cells(table, "Report")[0]
+    panel = f"{url}cells/{cell.row_id}/{cell.column.key}/"
+    marks = re.findall(r'href="([^"]+)#claim-(\d+)">.*?<span>(.*?)</span>', page.get(panel).text)
+    assert "$178m is not on the cited page" in [words for _, _, words in marks]
+
+    for run, number, _ in marks:
+        page.post(f"{run}claims/{number}/", {"verdict": "wrong", "correction": "It was less."})
+    settle()
+    assert cells(table, "Report")[0].states == "wrong"
+    assert "The team marked a claim wrong" in page.get(url).text
+    assert re.search(r"<del>[^<]*\$178m.*?</del>.*?It was less", page.get(panel).text)

@@ -16,10 +16,12 @@ from runs.core.http import Request
 from runs.core.ids import parse_id
 from runs.core.live import live_page
 from runs.core.refusal import Refused
+from runs.evidence import current
 from runs.evidence import views as evidence
 from runs.models import Column, Row, Table
 from runs.notifications import inbox
 from runs.research import status_text
+from runs.results import report
 from runs.review_requests import requests
 from runs.tables import checking, grid, history, rebuild
 from runs.tables.counts import STATES
@@ -118,6 +120,11 @@ def cell(request: Request, table_id: int, row_id: int, key: int) -> HttpResponse
             (v for v in entry.originals if v.key == request.GET.get("key")), entry.originals[0]
         )
         context |= evidence.panel_context(entry.run, value)
+    elif entry and column.is_report:
+        output = entry.run.body.output
+        written = report.render(output.text, output.urls, stands_alone=True)
+        wrong = current.wrong_claims(written.claims, entry.assessments)
+        context |= {"report": written, "wrong": wrong}
     return render(
         request, "tables/cell_panel.html" if request.htmx else "tables/cell.html", context
     )
