@@ -33,7 +33,7 @@ def width_for(heading: str, texts: Iterable[str]) -> str:
 
 def width_for_lengths(heading: str, all_lengths: Iterable[int]) -> str:
     lengths = sorted(filter(None, all_lengths))
-    usual = max(lengths[len(lengths) * 3 // 4] if lengths else 12, len(heading) - 1)
+    usual = max(lengths[len(lengths) * 3 // 4] if lengths else 12, len(heading) + 2)
     return next((name for limit, name in WIDTHS if usual <= limit), "xl")
 
 

@@ -165,3 +165,17 @@ def test_a_correction_being_typed_outlives_a_refresh(tab):
     expect(tab.locator("#review")).to_contain_text("just been refreshed")
     press(tab, "Save correction")
     expect(tab.locator("#rows [data-grounding=corrected] .text")).to_have_text("Jo Park")
+
+
+def test_no_heading_of_a_number_column_is_clipped(tab):
+    tab.set_viewport_size({"width": 800, "height": 800})
+    tab.goto("/tables/new/")
+    tab.locator("[name=rows]").fill("Firm,MWh,Growth,MW/MWh,Headcount now\nLumenmoss,1,2,3,4")
+    tab.get_by_label("Question", exact=True).fill("Who runs {Firm}? [sandbox: 0s]")
+    press(tab, "Preview"), press(tab, "Ask it")
+    until(tab, "1 done")
+    table = tab.url.partition("?")[0]
+    clipped = "all => all.filter(n => n.scrollWidth > n.clientWidth).map(n => n.textContent)"
+    for key in range(2, 6):
+        tab.goto(f"{table}?sort={key}&c{key}={key - 1}")
+        assert tab.locator("th .clip").evaluate_all(clipped) == []
