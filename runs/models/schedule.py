@@ -68,4 +68,4 @@ class Digest(models.Model):
     def __str__(self) -> str:
         cells, rows = self.changed_cells, self.changed_rows
         told = f"{cells:,} change{'s' * (cells != 1)} in {rows:,} row{'s' * (rows != 1)}"
-        return told if cells else "Nothing to tell"
+        return told if cells else "No alerts"

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from runs.core import archive, guard, permissions
 from runs.core.errors import error_page
 from runs.core.http import Request
+from runs.core.live import live_page
 from runs.core.refusal import Refused
 from runs.models import Batch, Run, Schedule, Status
 from runs.models.schedule import Digest
@@ -38,7 +39,20 @@ def summaries(schedules: QuerySet[Schedule]) -> list[tuple[Schedule, Decimal]]:
 
 
 def show(request: Request, schedule_id: int) -> HttpResponse:
+    """It is live for as long as a run or refresh is under way."""
     schedule = _find(request, schedule_id)
+    is_live = work.is_under_way(schedule) or schedule.batches.filter(to_announce=True).exists()
+    watched = schedule.table or work.history(schedule).first()
+    version = f"{is_live} {watched and watched.revision}"
+    return live_page(
+        request,
+        "schedules/schedule.html",
+        version,
+        lambda: _context(request, schedule) | {"is_live": is_live},
+    )
+
+
+def _context(request: Request, schedule: Schedule) -> dict[str, Any]:
     past = schedule.batches.order_by("-id") if schedule.table else work.history(schedule)
     page = Paginator[Run | Batch](past, RUNS_PER_PAGE).get_page(request.GET.get("page"))
     watchable, is_under_way = alerts.watchable(schedule), work.is_under_way(schedule)
@@ -62,7 +76,7 @@ def show(request: Request, schedule_id: int) -> HttpResponse:
         context["limit"] = (
             slots.limit_in_the_way(schedule, price) or "There is room again, so it can resume."
         )
-    return render(request, "schedules/schedule.html", context)
+    return context
 
 
 def _of_run(run: Run) -> tuple[Run, News | None]:

@@ -89,6 +89,7 @@ def tour(tab):
     yield tab.get_by_role("link", name="What changed").click()
     yield tab.goto(f"{run}repeat/")
     yield tab.get_by_role("button", name="Start the schedule").click()
+    yield tab.get_by_role("link", name="Edit").click()
     yield tab.get_by_role("link", name="Delete").click()
     for path in (
         "/tables/",

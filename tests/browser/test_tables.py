@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import expect_status, sign_in, start_run, unfold
+from tests.browser.conftest import choose, expect_status, sign_in, start_run, unfold
 from tests.support.flaky import FlakySeltz
 from tests.support.processes import ADMIN, Serve
 from tests.tables.conftest import asked, fields
@@ -179,3 +179,23 @@ def test_no_heading_of_a_number_column_is_clipped(tab):
     for key in range(2, 6):
         tab.goto(f"{table}?sort={key}&c{key}={key - 1}")
         assert tab.locator("th .clip").evaluate_all(clipped) == []
+
+
+def test_a_scheduled_refresh_checks_its_sources_and_its_page_follows(tab):
+    tab.goto("/tables/new/?example=1")
+    press(tab, "Preview"), press(tab, "Ask all 5")
+    until(tab, "5 done")
+    choose(tab, "More", "Refresh on a schedule…")
+    tab.get_by_label("Check sources when it finishes").check()
+    press(tab, "Start the schedule")
+    tab.wait_for_url("**/schedules/*/")
+    schedule = tab.url
+    press(tab, "Run now for $1.75")
+    tab.wait_for_url("**/tables/**")
+    tab.goto(schedule)
+    expect(tab.locator(".entries")).to_contain_text("Under way")
+    expect(tab.locator(".entries")).to_contain_text("5 done", timeout=60_000)
+    expect(tab.get_by_role("button", name="Run now")).to_be_enabled()
+    expect(tab.locator("#refresher")).to_have_count(0)
+    press(tab, "Its table")
+    expect(tab.locator("[data-column=CEO] [data-evidence=found]")).to_have_count(5)
