@@ -74,7 +74,7 @@ function describe(value) {
   copy.dataset.copy = `#${value.id}`;
   const close = make("button", { type: "button", className: "small quiet", ariaLabel: "Close", onclick: deselect }, "×");
   const isClaim = value.matches(".claim");
-  const ask = isClaim && document.getElementById("follow-up") ? [make("button", { type: "button", id: "ask-about", className: "small quiet" }, "Ask about it")] : [];
+  const ask = isClaim && document.getElementById("follow-up") ? [make("button", { type: "button", id: "ask-about", className: "small quiet" }, "Ask about this")] : [];
   const about = isClaim ? [] : [
     make("strong", {}, value.querySelector(".text").textContent.slice(0, 160)),
     make("p", { className: "muted" }, GROUNDING[value.dataset.grounding] ?? ""),

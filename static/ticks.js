@@ -12,5 +12,5 @@ document.addEventListener("click", ({ target, shiftKey }) => {
     for (const tick of ticks.slice(Math.min(...ends), Math.max(...ends) + 1)) tick.checked = target.checked;
   }
   last = target;
-  document.getElementById("tick-count").textContent = `${ticks.filter(({ checked }) => checked).length} ticked`;
+  document.getElementById("tick-count").textContent = `${ticks.filter(({ checked }) => checked).length} selected`;
 });

@@ -37,7 +37,7 @@ def chosen(user: User, given: QueryDict) -> list[Item]:
             raise Http404
         items += found
     if not items:
-        raise Refused("Nothing is ticked.")
+        raise Refused("Nothing is selected.")
     return items
 
 

@@ -45,7 +45,7 @@ EXAMPLES = [
         ),
     ),
     Example(
-        "A table with a source for each value",
+        "Data with a source for each value",
         _question(
             "Compare Quillfeather, Brambleworth, Lumenmoss and Pebblewick by size and leadership.",
             "Compare Airbus, Boeing and Embraer by size and leadership.",
@@ -61,7 +61,7 @@ EXAMPLES = [
         _table("acquisitions", acquirer="string", target="string", date="string", price="number"),
     ),
     Example(
-        "A wide table of companies",
+        "A long list of companies",
         "Find 20 companies in energy storage.",
         _table(
             "companies",

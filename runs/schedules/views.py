@@ -198,7 +198,7 @@ def comparison(request: Request, run_id: int, old_id: int | None = None) -> Http
     else:
         old = permissions.find_run(request.user, old_id, status=Status.COMPLETED)
     if old is None:
-        return error_page(404, "There is nothing to compare with", "Use Run again on it first.")
+        return error_page(404, "There is nothing to compare with", "Choose More › Run again first.")
     inbox.mark_read(request.user, path=request.path)
     context = {"old": old, "new": new, "comparison": compare.of(old, new)}
     return render(request, "schedules/compare.html", context)

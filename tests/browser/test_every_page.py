@@ -72,7 +72,7 @@ def tour(tab):
     tab.get_by_label("Name for the team").fill("Briefing")
     yield tab.get_by_label("Question", exact=True).fill("Who runs {Company}? [sandbox: 0s]")
     yield tab.get_by_role("button", name="Save", exact=True).click()
-    tab.get_by_role("link", name="Ask about a spreadsheet").click()
+    tab.get_by_role("link", name="Use in a new table").click()
     tab.locator("[name=rows]").fill("Company\tCode\nLumenmoss\t1\n\t2")
     unfold(tab).get_by_label("Name", exact=True).fill("ceo")
     yield tab.get_by_role("button", name="Preview").click()

@@ -18,7 +18,7 @@ def test_from_the_setup_link_to_a_shared_result(open_tab, tmp_path, request):
     tab.get_by_role("button", name="Create admin").click()
     expect(tab.locator(".sandbox")).to_contain_text("SELTZ_API_KEY")
 
-    tab.get_by_role("link", name="A table with a source").click()
+    tab.get_by_role("link", name="Data with a source").click()
     tab.get_by_role("radio", name="Low $").check()
     tab.get_by_role("button", name="Start run").dblclick()
     expect_status(tab, "running")

@@ -92,7 +92,7 @@ def test_only_the_chosen_cells_are_asked(table, page, tick, settle, seltz):
     settle()
 
     def would_ask(query):
-        asked = page.get(f"{url}refresh/?{query}").text.partition("Asked: ")[2]
+        asked = page.get(f"{url}refresh/?{query}").text.partition("To be asked: ")[2]
         return re.findall(r"<td>(About|Mood of) (\w)", asked)
 
     assert would_ask("cells=older&days=4") == [("About", name) for name in "QLZ"]
