@@ -75,8 +75,9 @@ function describe(value) {
   const close = make("button", { type: "button", className: "small quiet", ariaLabel: "Close", onclick: deselect }, "×");
   const isClaim = value.matches(".claim");
   const ask = isClaim && document.getElementById("follow-up") ? [make("button", { type: "button", id: "ask-about", className: "small quiet" }, "Ask about this")] : [];
+  const text = value.querySelector(".text");
   const about = isClaim ? [] : [
-    make("strong", {}, value.querySelector(".text").textContent.slice(0, 160)),
+    make("strong", {}, ...(value.matches(".number") ? text.cloneNode(true).childNodes : [text.textContent.slice(0, 160)])),
     make("p", { className: "muted" }, GROUNDING[value.dataset.grounding] ?? ""),
   ];
   const parts = make("div", {}, make("header", {}, make("span", {}, labelOf(value)), ...ask, copy, close), ...about, ...addresses);
