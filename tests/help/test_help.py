@@ -23,7 +23,7 @@ def test_every_link_anchor_and_image_of_the_manual_works(page, settings):
 
 def test_help_opens_on_the_analysts_manual(page):
     text = page.get("/help/").text
-    assert '<h1 id="for-analysts">' in text and 'href="/help/tables/#grow"' in text
+    assert '<h1 id="for-analysts">' in text and 'href="/help/tables/#grow-a-table"' in text
 
 
 @pytest.mark.parametrize("path", ["nothing/", "images/nothing.png", "images/..", "images/%00"])
