@@ -167,7 +167,8 @@ def test_only_its_owner_or_an_admin_changes_a_schedule(repeat, page, request, ac
     Schedule.objects.update(paused_because="A reason" * (action == "resume"))
     before = list(Schedule.objects.values())
     page.force_login(request.getfixturevalue(who))
-    assert (f"{url}{action}/" in page.get(url).text) == allowed
+    offered_on = f"{url}edit/" if action == "delete" else url
+    assert (f"{url}{action}/" in page.get(offered_on).text) == allowed
     assert page.post(f"{url}{action}/", RULE).status_code == (302 if allowed else 403)
     assert (list(Schedule.objects.values()) != before) == allowed
 
