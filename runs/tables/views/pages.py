@@ -104,7 +104,7 @@ def cell(request: Request, table_id: int, row_id: int, key: int) -> HttpResponse
     entries = [] if row.inputs.get(str(key)) else reader.entries(column, answers)
     entry, last = history.shown(entries), next((a.run for a in reversed(answers) if a.run), None)
     stored = row.cells.filter(Q(column=column) | Q(column__is_name=True)).select_related("column")
-    context = {
+    context: dict[str, Any] = {
         "table": table,
         "row": row,
         "column": column,
