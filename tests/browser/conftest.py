@@ -111,3 +111,7 @@ def expect_status(within, status):
 def choose(tab, menu, item):
     tab.locator("summary", has_text=menu).click()
     tab.locator(".menu[open]").get_by_text(item, exact=True).click()
+
+
+def press(tab, name):
+    tab.get_by_role("button", name=name).or_(tab.get_by_role("link", name=name)).first.click()

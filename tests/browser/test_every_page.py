@@ -3,7 +3,7 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
-from tests.browser.conftest import choose, expect_status, start_run, unfold
+from tests.browser.conftest import choose, expect_status, press, start_run, unfold
 
 # Preloading injects styles, which the security policy rightly refuses.
 OPTIONS = {"preload": False, "resultTypes": ["violations"]}
@@ -30,8 +30,8 @@ def faults_of(tab):
     return faults
 
 
-def tour(tab):
-    """Stops on each page in turn."""
+def tour(tab, their_tab):
+    """Stops on each page in turn, which is in `tab` unless it gives the other."""
     for query in ("[sandbox: 999s]", "[sandbox: 400]"):
         yield start_run(tab, f"Lumenmoss {query}")
     yield tab.goto("/runs/new/?example=2")
@@ -51,6 +51,14 @@ def tour(tab):
     tab.get_by_label("Colleague").select_option(label="colleague")
     tab.get_by_label("Note").fill("The revenue, please.")
     yield tab.get_by_role("button", name="Send the request").click()
+    request = tab.locator("#review-requests form").get_attribute("action")
+    their_tab.goto(request.replace("withdraw", "done"))
+    yield their_tab
+    their_tab.goto(run)
+    yield their_tab
+    their_tab.close()
+    for menu in ("#share", "#more"):
+        yield tab.locator(f"{menu} summary").click()
     tab.goto(f"{run}#claim-1")
     yield tab.locator("#inspector [data-passage]").first.wait_for()
     yield tab.goto("/projects/new/")
@@ -60,12 +68,13 @@ def tour(tab):
     yield tab.goto(f"/work/move/?run={run.split('/')[-2]}")
     tab.get_by_label("To", exact=True).select_option(label="Tour")
     tab.get_by_role("button", name="Move", exact=True).click()
-    for path in ("/projects/", project):
+    for path in ("/projects/", f"{project}edit/", project):
         yield tab.goto(path)
-    yield tab.get_by_label("Select").check()
+    yield tab.get_by_role("checkbox", name="Select").check()
     tab.goto(f"{run}share/")
     yield tab.get_by_role("button", name="Make a public link").click()
     yield tab.locator(".public-link").click()
+    yield tab.goto("/runs/?q=quillfeather&status=completed")
     for path in ("/runs/", "/runs/?q=nothing", "/runs/1/", "/accounts/password/", f"{run}title/"):
         yield tab.goto(path)
     tab.goto("/questions/new/?example=1")
@@ -82,6 +91,7 @@ def tour(tab):
     table = tab.url.partition("?")[0]
     for path in ("questions/new/", "rows/new/", "refresh/", "check/", "share/", "schedule/"):
         yield tab.goto(table + path)
+    yield from tour_of_a_table(tab, table)
     tab.goto(run)
     choose(tab, "More", "Run again…")
     tab.get_by_label("Question", exact=True).fill("Quillfeather and Zephyrquay [sandbox: 0s]")
@@ -118,10 +128,43 @@ def tour(tab):
         yield tab.goto(path)
 
 
+def tour_of_a_table(tab, table):
+    """It begins on the form of the table's schedule."""
+    press(tab, "Start the schedule"), press(tab, "Run now")
+    tab.wait_for_url("**/tables/**")
+    yield tab.goto(f"{table}schedule/")
+    tab.goto(f"{table}share/")
+    press(tab, "Make a public link")
+    yield tab.locator(".public-link").click()
+    tab.goto("/runs/new/?example=4")
+    tab.get_by_label("Question", exact=True).fill("Find 4 companies in energy storage")
+    press(tab, "Start run")
+    yield tab.locator("#values").wait_for()
+    yield press(tab, "Research each row")
+    tab.get_by_label("Question", exact=True).fill("Is {Name} like Muddlesum? [sandbox: 0s]")
+    tab.get_by_label("Check sources when it finishes").check()
+    press(tab, "Preview"), press(tab, "Ask all")
+    tab.wait_for_url("**/tables/**")
+    table, batch = tab.url.split("?batch=")
+    yield tab.goto(f"/batches/{batch}/stop/")
+    tab.goto(table)
+    cell = tab.locator("[data-column=Report] [data-open] .text").first
+    cell.click(timeout=60_000)
+    yield tab.locator("#inspector .report").wait_for()
+    yield tab.goto(cell.get_attribute("href"))
+    tab.goto(table)
+    yield tab.get_by_role("button", name="Report", exact=True).click()
+    yield press(tab, "Automatic source check")
+    yield tab.goto(f"{table}more/")
+    press(tab, "Find more for")
+    yield tab.get_by_role("link", name="Add the").click(timeout=60_000)
+
+
 @pytest.mark.full
-def test_no_serious_accessibility_fault_and_no_sideways_scroll(tab):
+def test_no_serious_accessibility_fault_and_no_sideways_scroll(tab, their_tab):
     faults = []
-    for _ in tour(tab):
-        tab.wait_for_load_state()
-        faults += faults_of(tab)
+    for stop in tour(tab, their_tab):
+        shown = their_tab if stop is their_tab else tab
+        shown.wait_for_load_state()
+        faults += faults_of(shown)
     assert not faults, "\n".join(map(str, faults))

@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import choose, expect_status, sign_in, unfold
+from tests.browser.conftest import choose, expect_status, sign_in, start_run, unfold
 from tests.schemas.test_check import PYDANTIC
 
 pytestmark = pytest.mark.full
@@ -138,3 +138,18 @@ def test_a_public_link_before_and_after_revoking(result, site, open_tab):
     expect(result.locator(".entries")).to_contain_text("revoked")
     stranger.reload()
     expect(stranger.get_by_role("heading")).to_have_text("This link does not open")
+
+
+def test_on_a_phone_a_checked_report_and_the_list_start_in_the_top_half(tab):
+    tab.set_viewport_size({"width": 375, "height": 800})
+    start_run(tab, "Give an overview of the energy storage market [sandbox: 0s]")
+    tab.get_by_role("button", name="Check sources").click()
+    tab.locator("[data-checked]").wait_for(timeout=60_000)
+    assert tab.locator("#report").bounding_box()["y"] < 400
+    tab.goto("/runs/")
+    assert tab.locator("#rows").bounding_box()["y"] < 267
+    tab.get_by_text("Filters").click()
+    tab.get_by_label("Status").select_option("completed")
+    tab.get_by_role("button", name="Filter").click()
+    tab.wait_for_url("**/runs/?status=completed")
+    expect(tab.get_by_label("Status")).to_be_visible()

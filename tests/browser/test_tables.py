@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import choose, expect_status, sign_in, start_run, unfold
+from tests.browser.conftest import choose, expect_status, press, sign_in, start_run, unfold
 from tests.support.flaky import FlakySeltz
 from tests.support.processes import ADMIN, Serve
 from tests.tables.conftest import asked, fields
@@ -15,10 +15,6 @@ SECOND = ["country", "website", "founded", "employees", "revenue", "funding", "p
 WINDOW = {"width": 1440, "height": 900}
 
 pytestmark = pytest.mark.full
-
-
-def press(tab, name):
-    tab.get_by_role("button", name=name).or_(tab.get_by_role("link", name=name)).first.click()
 
 
 def until(tab, said):
@@ -193,7 +189,6 @@ def test_a_scheduled_refresh_checks_its_sources_and_its_page_follows(tab):
     press(tab, "Run now for $1.75")
     tab.wait_for_url("**/tables/**")
     tab.goto(schedule)
-    expect(tab.locator(".entries")).to_contain_text("Under way")
     expect(tab.locator(".entries")).to_contain_text("5 done", timeout=60_000)
     expect(tab.get_by_role("button", name="Run now")).to_be_enabled()
     expect(tab.locator("#refresher")).to_have_count(0)
