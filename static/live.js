@@ -2,7 +2,7 @@
 // Nodes that did not change are left alone, and with them scroll, focus, selection and what is open.
 
 // What the reader, not the server, decides.
-const READER_STATE = new Set(["open", "aria-sort", "data-sorted", "data-filtered", "data-lit", "data-flipped", "tabindex"]);
+const READER_STATE = new Set(["open", "aria-sort", "data-sorted", "data-filtered", "data-lit", "tabindex"]);
 
 const canHover = matchMedia("(hover: hover)"); // A touch leaves :hover behind.
 

@@ -6,11 +6,6 @@ function closeMenusAwayFrom(node) {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(node);
 }
 
-// A menu opens leftwards from its button, unless that would leave the screen.
-document.addEventListener("toggle", ({ target }) => {
-  if (target.matches(".menu[open]")) target.toggleAttribute("data-flipped", target.getBoundingClientRect().right < 260);
-}, true);
-
 document.addEventListener("click", async ({ target }) => {
   closeMenusAwayFrom(target);
   if (target.closest("[data-print]")) print();
