@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.conftest import expect_status, sign_in, start_run, unfold
+from tests.browser.conftest import choose, expect_status, press, sign_in, start_run, unfold
 from tests.support.flaky import FlakySeltz
 from tests.support.processes import ADMIN, Serve
 from tests.tables.conftest import asked, fields
@@ -15,10 +15,6 @@ SECOND = ["country", "website", "founded", "employees", "revenue", "funding", "p
 WINDOW = {"width": 1440, "height": 900}
 
 pytestmark = pytest.mark.full
-
-
-def press(tab, name):
-    tab.get_by_role("button", name=name).or_(tab.get_by_role("link", name=name)).first.click()
 
 
 def until(tab, said):
@@ -93,7 +89,7 @@ def test_a_first_visit_reaches_a_researched_table_and_works_in_it(tab, their_tab
     until(tab, "5 done")
     their_tab.goto(tab.url)
     tab.get_by_role("link", name="Odile Fenwhistle").click()
-    expect(tab.locator("#inspector")).to_contain_text(re.compile("CEO.*Read the report", re.S))
+    expect(tab.locator("#inspector")).to_contain_text(re.compile("CEO.*Open its run", re.S))
     for key in ("ArrowDown", "ArrowRight", "c"):
         tab.keyboard.press(key)
     expect(tab.locator("#inspector")).to_contain_text("Brambleworth Energy › City")
@@ -165,3 +161,36 @@ def test_a_correction_being_typed_outlives_a_refresh(tab):
     expect(tab.locator("#review")).to_contain_text("just been refreshed")
     press(tab, "Save correction")
     expect(tab.locator("#rows [data-grounding=corrected] .text")).to_have_text("Jo Park")
+
+
+def test_no_heading_of_a_number_column_is_clipped(tab):
+    tab.set_viewport_size({"width": 800, "height": 800})
+    tab.goto("/tables/new/")
+    tab.locator("[name=rows]").fill("Firm,MWh,Growth,MW/MWh,Headcount now\nLumenmoss,1,2,3,4")
+    tab.get_by_label("Question", exact=True).fill("Who runs {Firm}? [sandbox: 0s]")
+    press(tab, "Preview"), press(tab, "Ask it")
+    until(tab, "1 done")
+    table = tab.url.partition("?")[0]
+    clipped = "all => all.filter(n => n.scrollWidth > n.clientWidth).map(n => n.textContent)"
+    for key in range(2, 6):
+        tab.goto(f"{table}?sort={key}&c{key}={key - 1}")
+        assert tab.locator("th .clip").evaluate_all(clipped) == []
+
+
+def test_a_scheduled_refresh_checks_its_sources_and_its_page_follows(tab):
+    tab.goto("/tables/new/?example=1")
+    press(tab, "Preview"), press(tab, "Ask all 5")
+    until(tab, "5 done")
+    choose(tab, "More", "Refresh on a schedule…")
+    tab.get_by_label("Check sources when it finishes").check()
+    press(tab, "Start the schedule")
+    tab.wait_for_url("**/schedules/*/")
+    schedule = tab.url
+    press(tab, "Run now for $1.75")
+    tab.wait_for_url("**/tables/**")
+    tab.goto(schedule)
+    expect(tab.locator(".entries")).to_contain_text("5 done", timeout=60_000)
+    expect(tab.get_by_role("button", name="Run now")).to_be_enabled()
+    expect(tab.locator("#refresher")).to_have_count(0)
+    press(tab, "Its table")
+    expect(tab.locator("[data-column=CEO] [data-evidence=found]")).to_have_count(5)
