@@ -140,6 +140,11 @@ class Assessment:
         return bool(is_doubtful or self.is_disputed)
 
     @property
+    def lacks_a_figure(self) -> bool:
+        """Whether its pages were all read, and one of its figures or dates is on none of them."""
+        return bool(self.finding and self.finding.missing and self.finding.verdict == "not-found")
+
+    @property
     def columns(self) -> dict[str, str]:
         """As the review trail of an export gives it."""
         found, decision = self.finding, self.decision

@@ -71,7 +71,9 @@ def _cell(row: Row, column: Column, entries: list[Entry]) -> Cell:
         before = history.replaced(entries)
         cell.previous = before.text if before else ""
         of_claims = entry.claim_assessments if column.is_report else []
-        assessments = [*map(entry.assessment, entry.originals), *of_claims]
+        # Most long reports have some claim that matching cannot place. That is no news.
+        doubtful = [each for each in of_claims if each.lacks_a_figure or each.is_disputed]
+        assessments = [*map(entry.assessment, entry.originals), *doubtful]
         needs_review = any(assessment.needs_review for assessment in assessments)
         is_wrong = any(assessment.is_wrong for assessment in of_claims)
         cell.states = " ".join(

@@ -210,3 +210,12 @@ def test_each_folded_character_leads_back_to_its_own(text):
     page = SearchableText(text)
     origins = [at for at, character in enumerate(text) for _ in fold(character)]
     assert [page.origin(at) for at in range(len(page.folded) + 1)] == [*origins, len(text)]
+
+
+def test_a_title_gives_way_to_the_sentence_with_the_figures():
+    page = (
+        "# Energy storage: market survey\n\nSpending on energy storage totalled $32 billion over "
+        "the past twelve months.\n\nBanks lend to energy storage.\n\nEnergy storage is cheaper."
+    )
+    assert "$32 billion" in check("The energy storage market is worth $32bn.", page).passage
+    assert check("The energy storage market has a survey.", page).passage.startswith("Energy")

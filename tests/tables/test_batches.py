@@ -217,14 +217,15 @@ def test_the_command(tmp_path, analyst, viewer, capsys, settle, seltz):
 
 
 def test_a_report_cell_shows_that_its_claims_are_marked(start, settle, page):
-    table = start("Company\nMuddlesum\nQuillfeather", schema="")
+    table = start("Company\nMuddlesum\nBumblegale", schema="")
     settle()
     url = table.get_absolute_url()
-    assert "Some claims need review" not in page.get(url).text
+    assert "A figure in the report needs review" not in page.get(url).text
     page.post(f"{url}check/", hidden(page.get(f"{url}check/")))
     settle(), settle()
     listed = page.get(f"{url}?show=review").text
-    assert "Muddlesum" in listed and "Some claims need review" in listed
+    assert "Muddlesum" in listed and "A figure in the report needs review" in listed
+    assert "Bumblegale" not in listed  # One of its claims has no passage, but no figure is missing.
     cell = cells(table, "Report")[0]
     panel = f"{url}cells/{cell.row_id}/{cell.column.key}/"
     marks = re.findall(r'href="([^"]+)#claim-(\d+)">.*?<span>(.*?)</span>', page.get(panel).text)

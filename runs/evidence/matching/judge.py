@@ -13,6 +13,7 @@ from runs.evidence.matching.owners import Owners
 from runs.evidence.matching.records import Records, Subject
 from runs.evidence.matching.statements import IndexedPage, Statement, StatementCheck
 from runs.evidence.matching.text import Span
+from runs.evidence.matching.titles import page_title
 from runs.results.fields import Value
 
 OpenPage = Callable[[str], tuple[int, str] | None]
@@ -55,7 +56,7 @@ def judge(
                 if rank > best.get(value.key, (False, -1)):
                     best[value.key], findings[value.key] = rank, _finding(passage, page[0], url)
         if checking[url]:
-            indexed = IndexedPage(page[0], url, reader.matcher.page)
+            indexed = IndexedPage(page[0], url, reader.matcher.page, page_title(page[1]))
             for check in checking[url]:
                 check.read(indexed)
     return findings | {key: check.finding() for key, check in checks.items()}

@@ -21,6 +21,8 @@ LEAST_CONTEXT, MOST_CONTEXT = 0.15, 0.5
 # What a sentence loses at the foot of the page, for having no full stop, as in a menu, and for
 # sharing only words that a better passage has shown.
 LAST, FRAGMENT, REPEATED = 0.15, 0.2, 0.4
+# A page's title names the topic, so it resembles many claims. It gives way to their figures.
+BARE_TITLE = 0.5
 
 Placed = dict[int, dict[Span, int]]
 """By sentence, the places in it that give a figure of the claim, and which figure."""
@@ -54,9 +56,10 @@ class Match:
 
 
 class SentenceIndex:
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, title: str) -> None:
         self.text = text
         self.spans = list(_sentences(text))
+        self.titles = {n for n, (start, end) in enumerate(self.spans) if text[start:end] == title}
         self.terms = [terms.of(text[start:end]) for start, end in self.spans]
         self.holders: dict[str, list[int]] = defaultdict(list)
         for number, own in enumerate(self.terms):
@@ -121,7 +124,8 @@ class SentenceIndex:
             in_order = math.fsum(rarity[a] + rarity[b] for a, b in pairs & set(pairwise(own)))
             nearby = math.fsum(rarity[t] for t in (rarity.keys() & chain(*around)).difference(own))
             score = sums[number] + SAME_ORDER * in_order + NEARBY * nearby
-            scores[number] = score * self.weights[number]
+            is_bare_title = number in self.titles and bool(placed) and number not in placed
+            scores[number] = score * self.weights[number] * (1 - BARE_TITLE * is_bare_title)
         return scores
 
     def _with_neighbour(

@@ -27,9 +27,9 @@ class Statement:
 
 
 class IndexedPage:
-    def __init__(self, page_id: int, url: str, text: SearchableText) -> None:
+    def __init__(self, page_id: int, url: str, text: SearchableText, title: str) -> None:
         self.id, self.url, self.text, self.language = page_id, url, text, _language(text)
-        self.sentences, self.figures = SentenceIndex(text.text), figures.PageFigures(text)
+        self.sentences, self.figures = SentenceIndex(text.text, title), figures.PageFigures(text)
 
 
 class StatementCheck:
