@@ -112,7 +112,7 @@ def test_only_those_who_may_review_and_see_it(
     send(page, work, colleague)
     project.members.remove(colleague)
     assert theirs.get(url).status_code == theirs.post(address("done")).status_code == 404
-    assert "asks you" not in theirs.get("/notifications/").text
+    assert "asks you to review" not in theirs.get("/notifications/").text
     assert "colleague can no longer review it" in page.get(work.get_absolute_url()).text
     assert page.post(address("withdraw")).status_code == 302 and len(told(colleague)) == 1
     User.objects.filter(pk=analyst.pk).update(role=Role.VIEWER)

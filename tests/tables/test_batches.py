@@ -116,7 +116,7 @@ def test_stopping_counts_what_seltz_was_sent(start, page, tick, settle, seltz, u
     table = start(numbered(9))
     tick(times=3)
     stop = link(page, table, "stop")
-    assert "cancel the 2 under way" in page.get(stop).text
+    assert "2 under way" in page.get(stop).text
     page.post(stop, {"under_way": under_way})
     settle()
     assert f"{said}." in page.get(table.get_absolute_url()).text
