@@ -18,6 +18,8 @@ RUN_STEP = -(10**8)  # Each copy's runs began 100 seconds before those of the la
 @transaction.atomic
 def multiply(batch, times):
     """The batch is the newest, and has ended. Of the copies, search finds only the rows."""
+    if connection.vendor == "postgresql":  # Or it checks foreign keys by plans for tiny tables.
+        connection.cursor().execute("SET LOCAL enable_seqscan = off; DISCARD PLANS")
     rows, runs, answers = batch.table.rows, batch.runs, batch.answers
     size, numbers = rows.count(), range(1, times)
     row_ids, run_ids, answer_ids = (_ids(each) for each in (rows, runs, answers))
