@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -108,9 +108,9 @@ class View:
             return self._filtered_ids[wanted]
         skip, size, found = wanted.start, wanted.stop - wanted.start, list[int]()
         for part in self._in_order():
+            found += part[skip : skip + size - len(found)]
             if len(found) == size:
                 break
-            found += part[skip : skip + size - len(found)]
             skip = skip - part.count() if skip and not found else 0
         return found
 
@@ -120,20 +120,20 @@ class View:
         listed = self._cells(next(iter(self.filters))).aggregate(ids=_JsonArray("row"))
         return sorted(json.loads(listed["ids"] or "[]"))
 
-    def _in_order(self) -> list[QuerySet[Any, int]]:
+    def _in_order(self) -> Iterator[QuerySet[Any, int]]:
         """Numbers, texts, empty cells and cells not yet built: each a stretch of one index."""
-        rows = self.rows().order_by("id").values_list("id", flat=True)
         if self.sort is None:
-            return [rows]
+            yield self.rows().order_by("id").values_list("id", flat=True)
+            return
         cells, sign = self._cells(self.sort).values_list("row", flat=True), "-" * self.is_descending
         # `in`, because SQLite seeks an index by a comparison, and Django would write NOT.
-        filled, by_text = cells.filter(is_empty__in=[False]), (f"{sign}sort_text", "row_id")
-        return [
-            filled.filter(number__isnull=False).order_by(f"{sign}number", *by_text),
-            filled.filter(number=None).order_by(f"{sign}number", *by_text),
-            cells.filter(is_empty__in=[True]).order_by("row_id"),
-            rows.filter(~Exists(Cell.objects.filter(row=OuterRef("id"), column=self.sort))),
-        ]
+        filled = cells.filter(is_empty__in=[False])
+        filled = filled.order_by(f"{sign}number", f"{sign}sort_text", "row_id")
+        yield filled.filter(number__isnull=False)
+        yield filled.filter(number=None)
+        yield cells.filter(is_empty__in=[True]).order_by("row_id")
+        unbuilt = ~Exists(Cell.objects.filter(row=OuterRef("id"), column=self.sort))
+        yield self.rows().filter(unbuilt).order_by("id").values_list("id", flat=True)
 
     def _cells(self, column: Column) -> QuerySet[Cell]:
         """The column's cells in these rows. Mostly that needs no look at the rows themselves."""
@@ -148,7 +148,7 @@ class View:
 
     def _passing(self, column: Column) -> QuerySet[Cell]:
         cells, text = Cell.objects.filter(column=column), self.filters.get(column)
-        return cells.filter(_matching(text, cells)) if text else cells
+        return cells.filter(_matching(text, column)) if text else cells
 
     def _unfiltered_rows(self) -> QuerySet[Row]:
         rows = self.table.rows.filter(removed_at__isnull=self.state != "removed")
@@ -162,7 +162,12 @@ def _columns(table_id: int) -> QuerySet[Column]:
     return Column.objects.filter(table=table_id)
 
 
-def _matching(text: str, cells: QuerySet[Cell]) -> Q:
+@prepared
+def _any_long_cell(column_id: int) -> QuerySet[Cell, tuple[int]]:
+    return Cell.objects.filter(column=column_id, is_long=True).values_list("column")[:1]
+
+
+def _matching(text: str, column: Column) -> Q:
     """Text that a cell holds, or a comparison such as `> 1,000`."""
     sign, rest = re.fullmatch(r"(?s)([<>]=?|=|)\s*(.*)", text).groups()  # type: ignore[union-attr]
     number = number_in(rest)
@@ -170,7 +175,8 @@ def _matching(text: str, cells: QuerySet[Cell]) -> Q:
         return Q(**{f"number__{COMPARISONS[sign]}": number})
     if sign:  # Dates are written year first, so they compare as text.
         return Q(**{f"sort_text__{COMPARISONS[sign]}": sort_text(rest)}, is_empty=not rest)
-    # The index has all of a short text, so only the long ones are opened.
-    long = cells.filter(is_long=True, text__icontains=text).values("row")
-    holds = Q(sort_text__contains=fold(text)) | Q(row__in=long)
+    holds = Q(sort_text__contains=fold(text))
+    if _any_long_cell(column_id=column.pk):  # The index has all of a short text.
+        long = Cell.objects.filter(column=column, is_long=True, text__icontains=text)
+        holds |= Q(row__in=long.values("row"))
     return holds if number is None else holds | Q(number=number)
