@@ -108,8 +108,7 @@ def of_runs(browser, ids, name, kind):
     report(name, browser.median(paths[1:]))
 
 
-def measure(folder, database, scale=1.0):
-    rows, values = max(round(20_000 * scale), 400), round(25_000 * scale)
+def of_values(folder, database, rows, scale):
     with Site(folder / "exports", database) as site:
         site.seltz.sandbox.pace = SlowPace(0)
         facts, _ = site.seed(f"table({rows})")
@@ -121,6 +120,9 @@ def measure(folder, database, scale=1.0):
             alone(
                 site, browser, f"Usage CSV of {rows:,} runs", "/usage/export.csv?since=2020-01-01"
             )
+
+
+def of_reports(folder, database, rows, values):
     with Site(folder / "exported-reports", database) as site:
         site.seltz.sandbox.pace = SlowPace(0)
         reports, _ = site.seed(f"table({rows}, sources=25, report={REPORT_LENGTH})")
@@ -133,3 +135,9 @@ def measure(folder, database, scale=1.0):
                 alone(site, browser, name, f"/tables/{reports}/export.{kind}")
             of_runs(browser, documents, "Word export of 200 KB and 2,000 values", "docx")
             of_runs(browser, workbooks, f"Excel export of a run with {values:,} values", "xlsx")
+
+
+def measure(folder, database, scale=1.0):
+    rows = max(round(20_000 * scale), 400)
+    of_values(folder, database, rows, scale)
+    of_reports(folder, database, rows, round(25_000 * scale))

@@ -14,6 +14,7 @@ def result(site, characters, values):
     urls = [
         f"/runs/{i}/" for i in site.seed(f"results(4, {characters}, {values}, with_pages=True)")
     ]
+    site.shell("RunDrawing.objects.all().delete()")
     with site.serving() as browser:
         for what, path in {
             "run page, drawn in the request": "",

@@ -111,10 +111,7 @@ def run_pages(browser, ids):
 
 def measure(site):
     results = site.seed("results(40, 20_000, 200)")
-    site.shell(
-        "from runs.research import drawing\nwhile drawing.draw_next(): pass\n"
-        f"RunDrawing.objects.filter(run__in={results[:20]}).delete()"
-    )
+    site.shell(f"RunDrawing.objects.filter(run__in={results[:20]}).delete()")
     with site.serving("analyst0") as browser:
         with flower(site.folder, len(site.ids)) as (peer, process):
             lists(Race(browser, peer), site.ids)

@@ -13,7 +13,7 @@ from runs.core import lifecycle, submit
 from runs.core.submit import RunRequest
 from runs.evidence.jobs.count import count_next
 from runs.models import Body, StoredPage, Team, User
-from runs.research import indexing
+from runs.research import drawing, indexing
 from runs.results import result
 from runs.seltz.envelope import Envelope
 from runs.tables import actions, batches, jobs
@@ -38,6 +38,8 @@ def results(count, characters, values, with_pages=False):
         if with_pages:
             _store_pages(runs[-1], admin, writer)
     _index()
+    while drawing.draw_next():  # Or the worker would, during the measurement.
+        pass
     print(json.dumps([run.id for run in runs[1:]]))
 
 
