@@ -20,7 +20,7 @@ CHAPTERS = {
     "analysts": "For analysts",
     "tables": "Tables",
     "projects": "Projects",
-    "matching": "Matching claims",
+    "matching": "Matching",
     "api": "The API",
     "admin": "For admins",
     "deploy": "Deploying",
