@@ -36,7 +36,8 @@ def build(
             if cell.column.question_key == key and not cell.column.is_input:
                 cell.status, cell.states = status[:200], " ".join([*cell.states.split(), *states])
     states = [state for cell in cells for state in cell.states.split()]
-    row.needs_review, row.is_stale = "review" in states, "stale" in states
+    row.needs_review = any("review" in cell.states for cell in cells if not cell.column.is_hidden)
+    row.is_stale = "stale" in states
     row.is_failed, row.is_changed = "failed" in states, "changed" in states
     row.is_empty = any(cell.is_empty and not cell.column.is_input for cell in cells)
     row.name_key = next((name_key(cell.text) for cell in cells if cell.column.is_name), "")

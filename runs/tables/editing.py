@@ -10,7 +10,7 @@ from django.utils import timezone
 from runs.core import lifecycle, permissions
 from runs.core.lock import write_lock
 from runs.core.refusal import Refused
-from runs.models import Column, Question, Row, Run, Table, User
+from runs.models import Cell, Column, Question, Row, Run, Table, User
 from runs.research import placeholders
 from runs.tables import batches, checking, counts, rebuild
 
@@ -36,11 +36,19 @@ def rename_column(user: User, column: Column, name: str) -> None:
         column.table.columns.filter(pk=column.pk).update(name=name)
         # The rows that were skipped for want of it say its name.
         if any(column.key in q.bindings.values() for q in column.table.questions.all()):
-            lacking = column.cells.filter(sort_text="").values_list("row", flat=True)
-            if len(ids := list(lacking[: rebuild.MARKS_AT_ONCE])) < rebuild.MARKS_AT_ONCE:
-                lifecycle.outdate_rows(Row.objects.filter(pk__in=ids))
-            else:
-                rebuild.outdate_all(column.table)
+            _outdate(column.table, _first_rows(column.cells.filter(sort_text="")))
+
+
+def _first_rows(cells: QuerySet[Cell]) -> list[int]:
+    return list(cells.values_list("row", flat=True)[: rebuild.MARKS_AT_ONCE])
+
+
+def _outdate(table: Table, first_rows: list[int]) -> None:
+    """If there may be more than these, the worker goes through the whole table."""
+    if len(first_rows) < rebuild.MARKS_AT_ONCE:
+        lifecycle.outdate_rows(Row.objects.filter(pk__in=first_rows))
+    else:
+        rebuild.outdate_all(table)
 
 
 def move_column(user: User, column: Column, step: int) -> None:
@@ -54,8 +62,11 @@ def move_column(user: User, column: Column, step: int) -> None:
 
 
 def hide_column(user: User, column: Column, is_hidden: bool) -> None:
+    """A hidden cell makes no row need review."""
+    to_review = _first_rows(column.cells.filter(states__contains="review"))  # Before the lock.
     with _editing(user, column.table):
         column.table.columns.filter(pk=column.pk, is_name=False).update(is_hidden=is_hidden)
+        _outdate(column.table, to_review)
 
 
 def set_check_budget(user: User, question: Question, budget: Decimal) -> Table:

@@ -237,3 +237,14 @@ def test_a_report_cell_shows_that_its_claims_are_marked(start, settle, page):
     assert cells(table, "Report")[0].states == "wrong"
     assert "The team marked a claim wrong" in page.get(url).text
     assert re.search(r"<del>[^<]*\$178m.*?</del>.*?It was less", page.get(panel).text)
+
+
+def test_a_hidden_column_makes_no_row_need_review(start, settle, page):
+    table = start("Company\nQuillfeather\nLumenmoss", schema=fields("ceo", "profitable"))
+    settle()
+    url, column = table.get_absolute_url(), table.columns.get(name="Profitable")
+    page.post(f"{url}check/", hidden(page.get(f"{url}check/")))
+    for change, count in (("show", 2), ("hide", 0), ("show", 2)):
+        page.post(f"{url}columns/{change}/", {"column": column.key})
+        settle(), settle()
+        assert Table.objects.get().row_counts.get("review", 0) == count
