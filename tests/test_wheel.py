@@ -18,7 +18,7 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
         session = Session(server.url)
         permalink = session.send_form("/runs/new/", query="Quillfeather").headers["location"]
         wait_until(lambda: session.status(permalink) == "completed")
-        (target / "seltzdash/docs/tables.md").write_text("# From the wheel")
+        (target / "seltzdash/docs/analysts.md").write_text("# From the wheel")
         assert "From the wheel" in session.get("/help/").text
         assert session.get("/help/images/evidence.png").content.startswith(b"\x89PNG")
         (target / "seltzdash/static/base.css").write_text("/* from the wheel */")

@@ -7,9 +7,7 @@ import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
 from django.core.validators import validate_email
-from django.db import connection
 from django.test import Client
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,6 +19,7 @@ from runs.models import Invitation, Project, ResetRequest, User
 from tests.conftest import together
 from tests.support.forms import hidden
 from tests.support.processes import free_port
+from tests.support.queries import sql_sent
 
 NEW = {"new_password1": "a longer pass phrase", "new_password2": "a longer pass phrase"}
 FORGOT = "/accounts/password/forgot/"
@@ -188,7 +187,7 @@ def test_the_list_takes_no_more_queries_for_more_people(admin_client, invite):
     counts = []
     for name in "abc":
         invite(name)
-        with CaptureQueriesContext(connection) as queries:
+        with sql_sent() as queries:
             admin_client.get("/people/")
         counts.append(len(queries))
     assert len(set(counts)) == 1
@@ -273,10 +272,10 @@ def test_it_reveals_nothing_and_mails_only_those_who_may(inbox, tick, colleague,
     viewer.identities.create(issuer="https://id.example", subject="1")
     answers = set()
     for typed in ("analyst", "nobody", "gone", "colleague", "viewer"):
-        with CaptureQueriesContext(connection) as queries:
+        with sql_sent() as queries:
             reply = Client().post(FORGOT, {"email": typed}, follow=True)
         answers.add((reply.status_code, reply.text))
-        assert "runs_user" not in str(queries.captured_queries)
+        assert "runs_user" not in " ".join(queries)
     tick(times=2)
     assert len(answers) == 1 and [mail["To"] for mail in inbox] == ["analyst@team.example"]
 

@@ -10,7 +10,6 @@ from decimal import Decimal
 
 import pytest
 from django.db import OperationalError, connection
-from django.test.utils import CaptureQueriesContext
 
 from runs.core import spending
 from runs.evidence import checks, waking
@@ -21,6 +20,7 @@ from runs.tables import checking
 from tests.conftest import fresh, together
 from tests.support.forms import hidden
 from tests.support.processes import ADMIN, Serve, Session, wait_until
+from tests.support.queries import sql_sent
 from tests.support.tables import numbered, start_batch
 from tests.sync.test_waiting import restore
 
@@ -225,11 +225,11 @@ def test_a_runs_live_page_ignores_other_work(checked, page, ask):
 
 def test_the_price_of_a_table_reads_no_answer(table, page):
     path, _ = table(urls("a", 3), urls("b", 4))
-    with CaptureQueriesContext(connection) as queries:
+    with sql_sent() as queries:
         form = page.get(path)
         page.post(path, hidden(form))
     assert "for at most $0.07" in form.text and Batch.objects.last().reserved == 7 * CENT
-    assert not [query for query in queries if "runs_body" in query["sql"]]
+    assert not [sql for sql in queries if "runs_body" in sql]
 
 
 def test_answers_not_yet_counted_are_quoted_high_and_a_fall_is_no_obstacle(

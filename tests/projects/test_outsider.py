@@ -120,7 +120,7 @@ def test_every_route_is_known():
 
 
 def test_private_work_does_not_exist(ids, page, their_page):
-    before = list(Run.objects.values())
+    before = list(Run.objects.order_by("id").values())
     for route in named(BY_ADDRESS):
         path = path_of(route, ids)
         form = {"row": ids["row_id"], "column": 1, "name": "n"}
@@ -140,7 +140,7 @@ def test_private_work_does_not_exist(ids, page, their_page):
             if SECRETS.search(text_of(page.get(path, follow=True))):
                 shown_to_a_member.add(route.name)
     assert shown_to_a_member > {"run_list", "table_list", "schedule_list", "notifications"}
-    assert list(Run.objects.exclude(project=None).values()) == before
+    assert list(Run.objects.exclude(project=None).order_by("id").values()) == before
     assert 'data-unread="0"' in their_page.get("/runs/").text
 
 

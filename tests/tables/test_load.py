@@ -4,12 +4,11 @@ import re
 from collections import Counter
 
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 
 from runs.models import Answer, Batch, Row, RowDrawing, Run, Status, Table
 from runs.tables import batches, counts, drawings, jobs, progress, rebuild
 from tests.conftest import steps
+from tests.support.queries import sql_sent
 from tests.tables.conftest import fields, pay, texts
 
 
@@ -23,10 +22,10 @@ def assert_counted(table, **expected):
 
 
 def test_a_finished_table_is_shown_without_reading_cells_or_counting(page, table):
-    with CaptureQueriesContext(connection) as queries:
+    with sql_sent() as queries:
         text = page.get(table.get_absolute_url()).text
     assert texts(table, "CEO")[0] in text and "3 done" in text
-    read = " ".join(query["sql"] for query in queries)
+    read = " ".join(queries)
     assert not re.search(
         r'FROM "runs_(cell|run|answer)"|COUNT\(.*?\) \S* ?\S* FROM "runs_row"', read
     )
