@@ -74,7 +74,7 @@ def total(paid_for: Bought) -> Decimal:
 
 def spent(by: User | None) -> Decimal:
     """This month, by one person or by the whole team."""
-    return sum(map(total, _bought(by)), _reserved(by))
+    return sum(map(total, _bought(by)), reserved(by))
 
 
 def spent_on(project: Project) -> Decimal:
@@ -102,17 +102,14 @@ def _bought(payer: Payer) -> tuple[Bought, ...]:
     return (runs.filter(owner=payer), pages.filter(asked_by=payer)) if payer else (runs, pages)
 
 
-def _reserved(payer: Payer) -> Decimal:
-    if not isinstance(payer, Project):
-        return reserved(payer)
-    batches = Batch.objects.filter(table__project=payer).aggregate(sum=Sum("reserved", default=0))
-    return Decimal(batches["sum"]) + _reserved_for_checks("project")[payer.pk]
-
-
-def reserved(by: User | None) -> Decimal:
-    batches = Batch.objects.filter(reserved__gt=0, **({"owner": by} if by else {}))
-    by_owner = _reserved_for_checks("owner")
-    for_checks = by_owner[by.pk] if by else sum(by_owner.values())
+def reserved(payer: Payer) -> Decimal:
+    batches, by = Batch.objects.filter(reserved__gt=0), "owner"
+    if isinstance(payer, Project):
+        batches, by = batches.filter(table__project=payer), "project"
+    elif payer:
+        batches = batches.filter(owner=payer)
+    totals = _reserved_for_checks(by)
+    for_checks = totals[payer.pk] if payer else sum(totals.values())
     return (batches.aggregate(sum=Sum("reserved"))["sum"] or Decimal(0)) + for_checks
 
 
@@ -148,7 +145,7 @@ def require_room(user: User, cost: Decimal, project: Project | None) -> None:
             bought = [subtotal.now() for subtotal in ahead[payer]]
         else:
             bought = [total(rows) for rows in _bought(payer)]
-        if cost > (left := max(limit - sum(bought) - _reserved(payer), Decimal(0))):
+        if cost > (left := max(limit - sum(bought) - reserved(payer), Decimal(0))):
             raise OverLimit(
                 f"This costs about ${cost:,.2f}, and ${left:,.2f} is left of {_told(payer, limit)}"
             )
