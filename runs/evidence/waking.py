@@ -57,7 +57,7 @@ def _wake_some_skipping(pages: list[StoredPage], among: QuerySet[SkippedPage]) -
     """True if there may be more."""
     first = pages[0]
     skipped = among.filter(scope=first.scope, url__in=[page.url for page in pages])
-    if runs := dict(skipped.values_list("id", "run")[:CHECKS_AT_ONCE]):
+    if runs := dict(skipped.order_by("run").values_list("id", "run")[:CHECKS_AT_ONCE]):
         checks = Check.objects.filter(run__in=runs.values())
         checks.update(asked_by_id=first.asked_by_id, asked_at=first.asked_at)
         SkippedPage.objects.filter(pk__in=runs).delete()

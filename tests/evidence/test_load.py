@@ -304,7 +304,7 @@ def test_a_page_that_many_rows_cite_wakes_them_a_few_at_a_time(
     monkeypatch.setattr(waking, "CHECKS_AT_ONCE", 2)
     page.post(f"/runs/{runs[0].id}/check/")
     under_way = Check.objects.exclude(asked_at=None)
-    assert under_way.count() in (2, 3)  # Its own may or may not be among the first two.
+    assert under_way.count() == 2
     waking.wake_next(), waking.wake_next(), match_all()
     fetch.fetch_all()
     assert under_way.filter(waits_for=None).count() == 2
